@@ -1,0 +1,48 @@
+// The two steps of the analysis: each file alone, then all of them together.
+#ifndef COHORT_CHECKS_ENGINE_H
+#define COHORT_CHECKS_ENGINE_H
+
+#include "checks/facts/FileFacts.h"
+#include "llvm/Support/Error.h"
+
+namespace cohort {
+
+struct LoweredUnit;
+
+struct ContractsFile {
+  std::string Path;
+  std::string Text;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Path, S.Text);
+  }
+};
+
+/// All that a result depends on, besides the code.
+struct Options {
+  /// The narrowest sync that cohort-hidden-sync reports.
+  Scope HiddenSyncScope = Scope::Block;
+  /// These add to the built-in contracts, and override them.
+  std::vector<ContractsFile> Contracts;
+  /// The file to fill in FileFacts::Hovers for, if any.
+  std::string HoverFile;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.HiddenSyncScope, S.Contracts, S.HoverFile);
+  }
+};
+
+/// Names the file, line and cause of the first fault in the contracts. The
+/// other two functions take only options that pass.
+llvm::Error validate(const Options &Opts);
+
+FileFacts analyseFile(LoweredUnit Unit, const Options &Opts);
+
+/// Analyses again whatever depends on another file. \p Opts has the options of
+/// each file.
+ProjectReport joinFiles(llvm::ArrayRef<FileFacts> Files,
+                        llvm::ArrayRef<Options> Opts);
+
+} // namespace cohort
+
+#endif

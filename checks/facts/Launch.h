@@ -1,0 +1,107 @@
+// What the host code says about kernel launches.
+#ifndef COHORT_CHECKS_FACTS_LAUNCH_H
+#define COHORT_CHECKS_FACTS_LAUNCH_H
+
+#include "checks/facts/SourceLoc.h"
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace cohort {
+
+/// One dimension of a block, grid or cluster: a multiple of Step in [Min, Max].
+struct Extent {
+  uint32_t Min = 1;
+  uint32_t Max = UINT32_MAX;
+  uint32_t Step = 1;
+  /// The program or a contract supplies every one of these values, so a wrong
+  /// one is a fault: a constant, min(n, 1024), the occupancy API's result.
+  /// Otherwise the bounds only limit a value that is not known.
+  bool Supplied = false;
+  /// It comes from the occupancy API, which respects the kernel's own bound.
+  bool WithinKernelBound = false;
+  /// It is a power of two.
+  bool PowerOfTwo = false;
+
+  static Extent exactly(uint32_t N) { return {N, N, 1, true, false, false}; }
+  bool isExact() const { return Min == Max; }
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Min, S.Max, S.Step, S.Supplied, S.WithinKernelBound, S.PowerOfTwo);
+  }
+};
+
+using Extents = std::array<Extent, 3>;
+
+/// What holds for an integer or pointer passed to the kernel.
+struct ArgumentFact {
+  /// The kernel's parameter, and the place of the value within it in bytes.
+  unsigned Index = 0;
+  unsigned Offset = 0;
+  unsigned Size = 0;
+  /// As a signed number. A null pointer is exactly 0.
+  int64_t Min = INT64_MIN;
+  int64_t Max = INT64_MAX;
+  uint64_t MultipleOf = 1;
+  /// It equals the block's extent in this dimension.
+  std::optional<unsigned> EqualsBlockDim;
+  /// It is at least gridDim * blockDim in this dimension, as n is for a grid of
+  /// n / blockDim.
+  std::optional<unsigned> CoversThreadsInDim;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Index, S.Offset, S.Size, S.Min, S.Max, S.MultipleOf,
+          S.EqualsBlockDim, S.CoversThreadsInDim);
+  }
+};
+
+enum class Answer : uint8_t { No, Yes, Unknown };
+
+/// One way in which a launch can run. A launch with a set of sizes or kernels
+/// gives one of these for each combination that can occur.
+struct Launch {
+  /// The kernel's name in the device module.
+  std::string Kernel;
+  /// The launch in the user's code.
+  SourceLoc Loc;
+  /// The calls that lead to it and decide its values, innermost first.
+  std::vector<Note> Calls;
+  Extents Block;
+  Extents Grid;
+  Answer Cooperative = Answer::No;
+  Answer Clustered = Answer::No;
+  /// Set where Clustered is Yes.
+  Extents Cluster;
+  /// An attribute of that kind is filled in, but numAttrs leaves it out.
+  bool CooperativeLeftOut = false;
+  bool ClusterLeftOut = false;
+  std::optional<uint32_t> DynamicSharedBytes;
+  std::vector<ArgumentFact> Arguments;
+  /// Another file may tell more about it.
+  bool Open = false;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Kernel, S.Loc, S.Calls, S.Block, S.Grid, S.Cooperative, S.Clustered,
+          S.Cluster, S.CooperativeLeftOut, S.ClusterLeftOut,
+          S.DynamicSharedBytes, S.Arguments, S.Open);
+  }
+};
+
+/// What one file's host code contributes.
+struct HostFacts {
+  std::vector<Launch> Launches;
+  /// Kernels whose address goes where the analysis cannot follow it, so that
+  /// they may have launches besides those listed.
+  std::vector<std::string> EscapedKernels;
+  /// The host code that other files' launches may depend on.
+  std::string Bitcode;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Launches, S.EscapedKernels, S.Bitcode);
+  }
+};
+
+} // namespace cohort
+
+#endif
