@@ -1,0 +1,76 @@
+// All that is needed to lower one file for one architecture.
+#ifndef COHORT_CHECKS_LOWER_CLANG_LOWERJOB_H
+#define COHORT_CHECKS_LOWER_CLANG_LOWERJOB_H
+
+#include <string>
+#include <vector>
+
+namespace cohort {
+
+/// An installed CUDA Toolkit.
+struct Toolkit {
+  /// Holds include/cuda.h. In a conda prefix this is targets/<platform>.
+  std::string Root;
+  unsigned Major = 0;
+  unsigned Minor = 0;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Root, S.Major, S.Minor);
+  }
+};
+
+/// The text to read in place of a file, such as an editor's unsaved buffer.
+struct Overlay {
+  /// Absolute. The file need not exist.
+  std::string File;
+  std::string Text;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.File, S.Text);
+  }
+};
+
+/// What a file is compiled as. With the text of the files that it reads, this
+/// decides the result, so it can key a cache.
+struct Compilation {
+  /// Absolute, with no "." or ".." parts.
+  std::string File;
+  /// Absolute. Relative paths in the arguments start here.
+  std::string Directory;
+  /// For Clang's driver: macros, include paths and language options. No
+  /// compiler, input, output, architecture or toolkit.
+  std::vector<std::string> Arguments;
+  /// As in "sm_90a".
+  std::string Architecture;
+  Toolkit Cuda;
+  /// The code is written for nvcc, not for Clang.
+  bool ForNvcc = true;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.File, S.Directory, S.Arguments, S.Architecture, S.Cuda, S.ForNvcc);
+  }
+};
+
+struct LowerJob {
+  Compilation Compile;
+  std::vector<Overlay> Overlays;
+
+  // The rest changes the time that a job takes, never its result.
+
+  /// Where jobs share precompiled headers, or empty for none. It is made on
+  /// demand, and any file in it may be deleted at any time.
+  std::string PchDirectory;
+  /// How many of the directives that start the file to precompile as well.
+  /// shareIncludes sets it for a batch; an editor wants AllDirectives.
+  unsigned SharedDirectives = 0;
+
+  static constexpr unsigned AllDirectives = ~0U;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Compile, S.Overlays, S.PchDirectory, S.SharedDirectives);
+  }
+};
+
+} // namespace cohort
+
+#endif
