@@ -1,23 +1,23 @@
-cmake_minimum_required(VERSION 3.20)
-project(cohort VERSION 0.1.0 LANGUAGES C CXX)
+cmake_minimum_required(VERSION 3.21)
+project(cohort VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Checks CUDA barriers and collectives, with no GPU")
 
-set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# A project that takes Cohort as a subdirectory wants the header, not LLVM.
+option(COHORT_BUILD_TOOL "Build cohort-tidy" ${PROJECT_IS_TOP_LEVEL})
+option(COHORT_BUILD_TESTS "Build the tests" ${COHORT_BUILD_TOOL})
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+include(GNUInstallDirs)
 
-# A static library of the checker. Sources include each other from the root.
-function(cohort_library name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
-  add_library(${name} STATIC ${ARG_SOURCES})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_include_directories(${name} SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Werror)
-  target_link_libraries(${name} PUBLIC ${ARG_LINK} LLVM)
-endfunction()
+if(EXISTS ${PROJECT_SOURCE_DIR}/include/CMakeLists.txt)
+  add_subdirectory(include)
+endif()
 
-add_subdirectory(checks)
+if(COHORT_BUILD_TOOL)
+  include(tool/cmake/Build.cmake)
+  add_subdirectory(checks)
+  add_subdirectory(tool)
+  if(COHORT_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(test)
+  endif()
+endif()

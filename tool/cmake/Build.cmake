@@ -1,0 +1,63 @@
+# How the checker and its tests are compiled.
+
+enable_language(C) # LLVM's package probes for its dependencies in C.
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+
+add_library(cohortSettings INTERFACE)
+target_include_directories(cohortSettings INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(cohortSettings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(cohortSettings INTERFACE LLVM)
+target_compile_options(cohortSettings INTERFACE -Wall -Wextra -Werror
+  # Without a time stamp, ccache can reuse the precompiled header.
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+
+# LLVM's headers cost more to parse than most sources here, for the compiler
+# and for clang-tidy alike, so all targets share one precompiled copy.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
+add_library(cohortPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+target_link_libraries(cohortPrecompiled PRIVATE cohortSettings)
+target_precompile_headers(cohortPrecompiled PRIVATE
+  <chrono> <deque> <functional> <map> <set>
+  <llvm/ADT/MapVector.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringExtras.h>
+  <llvm/ADT/StringSet.h> <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h>
+  <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h>
+  <llvm/IR/Module.h> <llvm/IR/PassManager.h> <llvm/Support/Error.h>
+  <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h>
+  <llvm/Support/JSON.h> <llvm/Support/MemoryBuffer.h> <llvm/Support/Path.h>)
+
+# A static library of the checker. Sources include each other from the root.
+function(cohort_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  add_library(${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK} cohortSettings)
+  target_precompile_headers(${name} REUSE_FROM cohortPrecompiled)
+endfunction()
+
+# A program in the build's bin folder.
+function(cohort_program name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK} cohortSettings)
+  # The precompiled header is for -fPIC, and CMake gives programs -fPIE.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE -fPIC)
+  target_precompile_headers(${name} REUSE_FROM cohortPrecompiled)
+endfunction()
+
+# Adds each folder that matches a pattern and has a CMakeLists.txt.
+function(cohort_add_folders)
+  list(TRANSFORM ARGN APPEND /CMakeLists.txt OUTPUT_VARIABLE patterns)
+  file(GLOB lists CONFIGURE_DEPENDS ${patterns})
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
