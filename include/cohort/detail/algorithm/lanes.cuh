@@ -1,0 +1,131 @@
+// Collectives within a warp, on shuffles. Operands keep the order of their
+// ranks, so an operator need not commute.
+#ifndef COHORT_DETAIL_ALGORITHM_LANES_CUH
+#define COHORT_DETAIL_ALGORITHM_LANES_CUH
+
+#include "../group/lanes.cuh"
+#include "../operators.cuh"
+
+namespace cohort::detail::in_lanes {
+
+/// Applies `move` to each 32-bit word of `value`.
+template <class T, class Move> COHORT_DEVICE T by_words(T value, Move move) {
+  constexpr std::size_t count = ceil_div(sizeof(T), sizeof(unsigned));
+  unsigned words[count] = {};
+  memcpy(words, &value, sizeof(T));
+  COHORT_UNROLL
+  for (std::size_t i = 0; i < count; ++i)
+    words[i] = move(words[i]);
+  memcpy(static_cast<void *>(&value), words, sizeof(T));
+  return value;
+}
+
+template <class Group, class T>
+COHORT_DEVICE T from(const Group &group, T value, unsigned source) {
+  if constexpr (Group::max_size() == 1)
+    return value;
+  else
+    return by_words(value, [&](unsigned word) {
+      return __shfl_sync(group.mask(), word, static_cast<int>(source),
+                         Group::max_size());
+    });
+}
+
+template <class Group, class T>
+COHORT_DEVICE T from_below(const Group &group, T value, unsigned distance) {
+  return by_words(value, [&](unsigned word) {
+    return __shfl_up_sync(group.mask(), word, distance, Group::max_size());
+  });
+}
+
+template <class Group, class T>
+COHORT_DEVICE T from_above(const Group &group, T value, unsigned distance) {
+  return by_words(value, [&](unsigned word) {
+    return __shfl_down_sync(group.mask(), word, distance, Group::max_size());
+  });
+}
+
+template <class Group, class T>
+COHORT_DEVICE T from_partner(const Group &group, T value, unsigned bits) {
+  return by_words(value, [&](unsigned word) {
+    return __shfl_xor_sync(group.mask(), word, static_cast<int>(bits),
+                           Group::max_size());
+  });
+}
+
+/// Reduces the first `count` lanes, at most `Most`, into lane 0. When `count`
+/// is `Most`, a power of two, each run of that many reduces into its first.
+template <unsigned Most, class Group, class T, class Op>
+COHORT_DEVICE T reduce_first(const Group &group, T value, unsigned count,
+                             Op &op) {
+  COHORT_UNROLL
+  for (unsigned distance = 1; distance < Most; distance *= 2) {
+    T above = from_above(group, value, distance);
+    bool full = Most == low_bit(Most) && count == Most;
+    if (full || group.rank() + distance < count)
+      value = op(value, above);
+  }
+  return value;
+}
+
+/// Tiles do not use redux.sync: it takes the masks of a warp one at a time.
+template <class Group, class T, class Op>
+inline constexpr bool uses_redux =
+    has_redux<T, Op> && Group::max_size() == warp_size;
+
+/// The result is in lane 0.
+template <class Group, class T, class Op>
+COHORT_DEVICE T reduce(const Group &group, T value, Op &op) {
+  if constexpr (uses_redux<Group, T, Op>)
+    return redux(group.mask(), value, op);
+  else
+    return reduce_first<Group::max_size()>(group, value, group.size(), op);
+}
+
+template <class Group, class T, class Op>
+COHORT_DEVICE T all_reduce(const Group &group, T value, Op &op) {
+  if constexpr (uses_redux<Group, T, Op>) {
+    return redux(group.mask(), value, op);
+  } else {
+    if (!is_commutative<T, Op> || group.size() != Group::max_size())
+      return from(group, in_lanes::reduce(group, value, op), 0);
+    COHORT_UNROLL
+    for (unsigned bits = 1; bits < Group::max_size(); bits *= 2)
+      value = op(value, from_partner(group, value, bits));
+    return value;
+  }
+}
+
+template <class Group, class T, class Op>
+COHORT_DEVICE T inclusive_scan(const Group &group, T value, Op &op) {
+  COHORT_UNROLL
+  for (unsigned distance = 1; distance < Group::max_size(); distance *= 2) {
+    T below = from_below(group, value, distance);
+    if (group.rank() >= distance)
+      value = op(below, value);
+  }
+  return value;
+}
+
+/// From an inclusive scan to the exclusive one that starts with `initial`.
+template <class Group, class T, class Op>
+COHORT_DEVICE T shift_scan(const Group &group, T inclusive, T initial, Op &op) {
+  T below = from_below(group, inclusive, 1);
+  if (group.rank() != 0)
+    initial = op(initial, below);
+  return initial;
+}
+
+/// Runs `step` on the caller's warp of a team. The compiler emits plain
+/// shuffles only for a constant mask, so whole warps get their own copy.
+template <class Team, class Step>
+COHORT_DEVICE auto with_warp(const Team &team, Step step) {
+  if constexpr (Team::static_size == dynamic)
+    if (team.size() % warp_size == 0)
+      return step(warp{library_key{}, team});
+  return step(warp{team});
+}
+
+} // namespace cohort::detail::in_lanes
+
+#endif // COHORT_DETAIL_ALGORITHM_LANES_CUH

@@ -1,0 +1,165 @@
+// Reductions over a block or a squad, in one of two ways.
+//
+// By warps: each warp reduces itself, and after a barrier combines the totals.
+// This takes any type and size, and is the faster way with redux.sync.
+//
+// By raking: all threads store their values, and one warp reduces them. An SM
+// issues a shuffle every other cycle, so five in every warp cost more than the
+// second barrier that this way needs.
+#ifndef COHORT_DETAIL_ALGORITHM_TEAM_REDUCE_CUH
+#define COHORT_DETAIL_ALGORITHM_TEAM_REDUCE_CUH
+
+#include "lanes.cuh"
+#include "scratch.cuh"
+
+namespace cohort::detail::in_team {
+
+template <class Team>
+inline constexpr unsigned max_warps = ceil_div(Team::max_size(), warp_size);
+
+template <class Team, class T, class Op>
+inline constexpr bool rakes =
+    Team::static_size >= 4 * warp_size && Team::static_size % warp_size == 0 &&
+    (sizeof(T) == 4 || sizeof(T) == 8) && !has_redux<T, Op>;
+
+/// A balanced tree over `Count` items.
+template <unsigned Count, class T, class Op>
+COHORT_DEVICE T fold(const T *items, Op &op) {
+  if constexpr (Count == 1)
+    return items[0];
+  else
+    return op(fold<Count / 2>(items, op),
+              fold<Count - Count / 2>(items + Count / 2, op));
+}
+
+/// Folds run number `run` of slots in the `run_layout`.
+template <unsigned Length, class T, class Op>
+COHORT_DEVICE T fold_run(const T *slots, unsigned run, Op &op) {
+  uninitialized<T[Length]> items;
+  run_layout<T, Length>::load(slots, run, items.value);
+  return fold<Length>(items.value, op);
+}
+
+/// Every lane of a warp gets the first `count` of the warps' totals, combined.
+/// `count` is at least 1. Warps that pass the same count get the same bits.
+template <class Team, class T, class Op>
+COHORT_DEVICE T combine_totals(const Team &team, const T *totals,
+                               unsigned count, Op &op) {
+  constexpr unsigned most = max_warps<Team>;
+  if constexpr (most <= 4 && sizeof(T) == 4) {
+    pack<T, 4> all = *reinterpret_cast<const pack<T, 4> *>(totals);
+    T result = all.item[0];
+    COHORT_UNROLL
+    for (unsigned i = 1; i < most; ++i)
+      if (i < count)
+        result = op(result, all.item[i]);
+    return result;
+  } else {
+    // A partial warp has too few lanes for a tree.
+    if (most <= 4 || team.size() % warp_size != 0) {
+      T result = totals[0];
+      for (unsigned i = 1; i < count; ++i)
+        result = op(result, totals[i]);
+      return result;
+    }
+    warp lanes{library_key{}, team};
+    T mine = totals[lesser(lanes.rank(), count - 1)];
+    if constexpr (has_redux<T, Op>)
+      return redux(all_lanes,
+                   lanes.rank() < count ? mine : redux_identity<T>(op), op);
+    else
+      return in_lanes::from(
+          lanes, in_lanes::reduce_first<most>(lanes, mine, count, op), 0);
+  }
+}
+
+/// Leaves each warp's total in shared memory, for all to read.
+template <class Team, class T, class Op>
+COHORT_DEVICE const T *publish_totals(Team &team, T value, Op &op) {
+  T *totals = open_slots<T, max_warps<Team>>(team);
+  T total = in_lanes::with_warp(
+      team, [&](warp lanes) { return in_lanes::reduce(lanes, value, op); });
+  if (team.rank() % warp_size == 0)
+    totals[team.rank() / warp_size] = total;
+  access::barrier(team);
+  return totals;
+}
+
+/// The result is in rank 0.
+template <class Team, class T, class Op>
+COHORT_DEVICE T reduce(Team &team, T value, Op &op) {
+  if constexpr (max_warps<Team> == 1) {
+    return in_lanes::reduce(warp{team}, value, op);
+  } else if constexpr (rakes<Team, T, Op>) {
+    constexpr unsigned length = max_warps<Team>;
+    T *slots = open_slots<T, Team::static_size>(team);
+    slots[run_layout<T, length>::slot(team.rank())] = value;
+    access::barrier(team);
+    if (team.rank() < warp_size)
+      value = in_lanes::reduce(warp{team},
+                               fold_run<length>(slots, team.rank(), op), op);
+    return value;
+  } else {
+    const T *totals = publish_totals(team, value, op);
+    if (team.rank() < warp_size)
+      value =
+          combine_totals(team, totals, ceil_div(team.size(), warp_size), op);
+    return value;
+  }
+}
+
+struct raked_values;
+struct raked_totals;
+
+/// It needs no state: each of its two barriers ends the reads of one array.
+template <class Team, class T, class Op>
+COHORT_DEVICE T all_reduce_by_raking(const Team &team, T value, Op &op) {
+  constexpr unsigned length = max_warps<Team>;
+  // Stopping two shuffles early is quicker: one load gets all four totals.
+  constexpr unsigned parts = vector_bytes / sizeof(T);
+  constexpr unsigned part_lanes = warp_size / parts;
+  T *slots = reserved_slots<raked_values, T, Team::static_size>(team);
+  T *totals = reserved_slots<raked_totals, T, parts>(team);
+
+  unsigned rank = team.rank();
+  slots[run_layout<T, length>::slot(rank)] = value;
+  access::barrier(team);
+  if (rank < warp_size) {
+    T total = in_lanes::reduce_first<part_lanes>(
+        warp{team}, fold_run<length>(slots, rank, op), part_lanes, op);
+    if (rank % part_lanes == 0)
+      totals[rank / part_lanes] = total;
+  }
+  access::barrier(team);
+  return fold_run<parts>(totals, 0, op);
+}
+
+template <class Team, class T, class Op>
+COHORT_DEVICE T all_reduce(Team &team, T value, Op &op) {
+  if constexpr (max_warps<Team> == 1) {
+    return in_lanes::all_reduce(warp{team}, value, op);
+  } else if constexpr (rakes<Team, T, Op>) {
+    return all_reduce_by_raking(team, value, op);
+  } else if constexpr (has_redux<T, Op> && Team::static_size == 8 * warp_size) {
+    // Two loads of four totals and a shuffle beat a second redux.sync.
+    T half = fold_run<4>(publish_totals(team, value, op), team.rank() % 2, op);
+    return op(half, in_lanes::from_partner(warp{team}, half, 1));
+  } else {
+    return combine_totals(team, publish_totals(team, value, op),
+                          ceil_div(team.size(), warp_size), op);
+  }
+}
+
+/// Everyone gets what `make` returns in the one thread where `is_source` holds.
+template <class T, class Team, class Make>
+COHORT_DEVICE T share(Team &team, bool is_source, Make &make) {
+  T *slot = open_slots<T, 1>(team);
+  if (is_source)
+    *slot = make();
+  access::barrier(team);
+  return *slot;
+}
+
+} // namespace cohort::detail::in_team
+
+#endif // COHORT_DETAIL_ALGORITHM_TEAM_REDUCE_CUH

@@ -1,0 +1,63 @@
+// What the library tells cohort-tidy. In a build, all of it is nothing.
+#ifndef COHORT_DETAIL_CONTRACT_CUH
+#define COHORT_DETAIL_CONTRACT_CUH
+
+#include "base.cuh"
+
+namespace cohort::detail::contract {
+
+/// Every member of `group` gets here. With `needs_values`, none may have left
+/// the kernel either.
+template <class Group>
+COHORT_DEVICE void collective([[maybe_unused]] const Group &group,
+                              [[maybe_unused]] bool needs_values) {
+#ifdef COHORT_CHECKER
+  constexpr auto within = static_cast<checker::scope>(Group::scope);
+  // Asking for the size also claims the group's static extents.
+  [[maybe_unused]] auto size = group.size();
+  if constexpr (Group::scope >= scope::block)
+    checker::collective(within, 0, 0, needs_values);
+  else if constexpr (Group::scope != scope::thread)
+    checker::collective(within, group.first_thread(), size, needs_values);
+#endif
+}
+
+/// The members of the group agree on `value`.
+template <class Group, class T>
+COHORT_DEVICE T uniform(const Group &, T value) {
+#ifdef COHORT_CHECKER
+  constexpr auto within = static_cast<checker::scope>(Group::scope);
+  if constexpr (Group::scope == scope::tile)
+    return checker::uniform(within, Group::max_size(), value);
+  else if constexpr (Group::scope != scope::thread)
+    return checker::uniform(within, 0, value);
+#endif
+  return value;
+}
+
+/// `value` means something only where `holds` is true.
+template <class T> COHORT_DEVICE T root([[maybe_unused]] bool holds, T value) {
+#ifdef COHORT_CHECKER
+  return checker::root(holds, value);
+#else
+  return value;
+#endif
+}
+
+template <class Extents> COHORT_DEVICE void require_block() {
+#ifdef COHORT_CHECKER
+  if constexpr (Extents::x + Extents::y + Extents::z != dynamic)
+    checker::require_block(Extents::x, Extents::y, Extents::z);
+#endif
+}
+
+template <class Extents> COHORT_DEVICE void require_cluster() {
+#ifdef COHORT_CHECKER
+  if constexpr (Extents::x + Extents::y + Extents::z != dynamic)
+    checker::require_cluster(Extents::x, Extents::y, Extents::z);
+#endif
+}
+
+} // namespace cohort::detail::contract
+
+#endif // COHORT_DETAIL_CONTRACT_CUH

@@ -1,0 +1,99 @@
+// Hardware barriers, and electing a lane.
+#ifndef COHORT_DETAIL_PTX_BARRIER_CUH
+#define COHORT_DETAIL_PTX_BARRIER_CUH
+
+#include "tags.cuh"
+
+namespace cohort::detail {
+
+/// The id is an immediate because one in a register reserves all 16 barriers.
+template <unsigned Id> struct barrier_id {
+  static_assert(Id < 16, "cohort: a block has 16 named barriers: use an id "
+                         "from 0 to 15 (0 is __syncthreads)");
+  static constexpr unsigned value = Id;
+};
+
+} // namespace cohort::detail
+
+namespace cohort::ptx {
+
+// `threads` is a multiple of 32, and whole warps call these together.
+
+template <unsigned Id> COHORT_DEVICE void bar_sync(unsigned threads) {
+  asm volatile("bar.sync %0, %1;" ::"n"(detail::barrier_id<Id>::value),
+               "r"(threads)
+               : "memory");
+}
+
+template <unsigned Id> COHORT_DEVICE void bar_arrive(unsigned threads) {
+  asm volatile("bar.arrive %0, %1;" ::"n"(detail::barrier_id<Id>::value),
+               "r"(threads)
+               : "memory");
+}
+
+template <unsigned Id>
+COHORT_DEVICE bool bar_red_or(unsigned threads, bool predicate) {
+  unsigned result;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0;"
+               " bar.red.or.pred p, %1, %2, p; selp.u32 %0, 1, 0, p; }"
+               : "=r"(result)
+               : "n"(detail::barrier_id<Id>::value), "r"(threads),
+                 "r"(static_cast<unsigned>(predicate))
+               : "memory");
+  return result != 0;
+}
+
+template <unsigned Id>
+COHORT_DEVICE bool bar_red_and(unsigned threads, bool predicate) {
+  unsigned result;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0;"
+               " bar.red.and.pred p, %1, %2, p; selp.u32 %0, 1, 0, p; }"
+               : "=r"(result)
+               : "n"(detail::barrier_id<Id>::value), "r"(threads),
+                 "r"(static_cast<unsigned>(predicate))
+               : "memory");
+  return result != 0;
+}
+
+template <unsigned Id>
+COHORT_DEVICE unsigned bar_red_popc(unsigned threads, bool predicate) {
+  unsigned result;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0;"
+               " bar.red.popc.u32 %0, %1, %2, p; }"
+               : "=r"(result)
+               : "n"(detail::barrier_id<Id>::value), "r"(threads),
+                 "r"(static_cast<unsigned>(predicate))
+               : "memory");
+  return result;
+}
+
+COHORT_DEVICE void barrier_cluster_arrive(release_t) {
+  asm volatile("barrier.cluster.arrive.release;" ::: "memory");
+}
+
+COHORT_DEVICE void barrier_cluster_arrive(relaxed_t) {
+  asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+}
+
+COHORT_DEVICE void barrier_cluster_wait(acquire_t) {
+  asm volatile("barrier.cluster.wait.acquire;" ::: "memory");
+}
+
+struct election {
+  unsigned lane; ///< The lane that won. It need not be the lowest.
+  bool elected;  ///< Whether that is the caller.
+};
+
+COHORT_DEVICE election elect_sync(unsigned mask) {
+  unsigned lane;
+  unsigned elected;
+  asm volatile("{ .reg .pred p; elect.sync %0|p, %2; selp.u32 %1, 1, 0, p; }"
+               : "=r"(lane), "=r"(elected)
+               : "r"(mask)
+               : "memory");
+  return {lane, elected != 0};
+}
+
+} // namespace cohort::ptx
+
+#endif // COHORT_DETAIL_PTX_BARRIER_CUH
