@@ -12,7 +12,8 @@ namespace cohort {
 
 /// Both modules are as CodeGen leaves them: no LLVM pass has run, and there are
 /// line tables with columns but no lifetime markers. Every function that has a
-/// declaration in the source carries a FunctionInfo (see IRInfo.h).
+/// declaration in the source carries a FunctionInfo (see IRInfo.h). The module
+/// flag "cohort.arch" is the architecture's number, as in 90.
 struct LoweredUnit {
   std::string File;
   std::unique_ptr<llvm::LLVMContext> Context;
@@ -29,6 +30,9 @@ struct LoweredUnit {
   unsigned UninstantiatedTemplates = 0;
   /// Every file that was read.
   std::vector<std::string> Dependencies;
+  /// Where an include was looked for in vain: the result holds only while none
+  /// of these files and folders exists.
+  std::vector<std::string> AbsentPaths;
 };
 
 } // namespace cohort

@@ -9,6 +9,9 @@
 
 namespace cohort {
 
+/// Stands for the compiler in a command that the user gave only flags for.
+constexpr llvm::StringLiteral NoCompiler = "(none)";
+
 struct CompileCommand {
   /// Both are absolute, with no "." or ".." parts.
   std::string File;

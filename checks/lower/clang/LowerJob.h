@@ -60,9 +60,10 @@ struct LowerJob {
   /// Where jobs share precompiled headers, or empty for none. It is made on
   /// demand, and any file in it may be deleted at any time.
   std::string PchDirectory;
-  /// How many of the directives that start the file to precompile as well.
-  /// shareIncludes sets it for a batch; an editor wants AllDirectives.
-  unsigned SharedDirectives = 0;
+  /// After how many of the directives that start the file each further
+  /// precompiled header ends, in rising order. shareIncludes sets it for a
+  /// batch; an editor wants {AllDirectives}.
+  std::vector<unsigned> SharedDirectives;
 
   static constexpr unsigned AllDirectives = ~0U;
 

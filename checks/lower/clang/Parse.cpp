@@ -1,0 +1,259 @@
+#include "checks/lower/clang/Parse.h"
+#include "checks/lower/clang/Emit.h"
+#include "checks/lower/clang/Origin.h"
+#include "checks/lower/clang/Recovery.h"
+#include "checks/lower/clang/Watcher.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/MultiplexConsumer.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Sema.h"
+#include "clang/Serialization/ASTReader.h"
+#include "clang/Serialization/ASTWriter.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace cohort {
+namespace {
+
+class Recorder final : public SemaConsumer {
+public:
+  Recorder(Definitions &Defined, Recovery &Errors, std::function<void()> AtEnd)
+      : Defined(Defined), Errors(Errors), AtEnd(std::move(AtEnd)) {}
+
+  void InitializeSema(Sema &S) override { Errors.attach(S); }
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (Decl *D : Group)
+      Defined.add(D);
+    return true;
+  }
+  void HandleInlineFunctionDefinition(FunctionDecl *F) override {
+    Defined.add(F);
+  }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) override {
+    Defined.add(Variable);
+  }
+  void HandleVTable(CXXRecordDecl *Class) override {
+    if (!Defined.Forward)
+      Defined.VTables.insert(Class);
+  }
+  void HandleTranslationUnit(ASTContext &) override { AtEnd(); }
+
+  /// Only the host side skips bodies. That spares it instantiating all that
+  /// kernels use, which is most of the work in a typical file.
+  bool shouldSkipFunctionBody(Decl *D) override {
+    const FunctionDecl *F = D->getAsFunction();
+    return F && !runsOn(*F, Side::Host);
+  }
+
+private:
+  Definitions &Defined;
+  Recovery &Errors;
+  std::function<void()> AtEnd;
+};
+
+/// Parses the file, drops what is broken, and calls finish.
+class ParseAction : public ASTFrontendAction {
+public:
+  explicit ParseAction(const ParseRequest &Request) : Request(Request) {}
+
+  void run();
+
+protected:
+  virtual void finish() = 0;
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
+                                                 StringRef) override {
+    return std::make_unique<Recorder>(Defined, Errors, [this] {
+      loadRoots();
+      Errors.dropBrokenCode(Defined);
+      finish();
+    });
+  }
+  void ExecuteAction() override;
+
+  const ParseRequest &Request;
+  Definitions Defined;
+  Recovery Errors;
+  bool HasHiddenCode = false;
+
+private:
+  void loadRoots();
+};
+
+class Writer final : public PCHGenerator {
+public:
+  using PCHGenerator::getWriter;
+  using PCHGenerator::PCHGenerator;
+};
+
+class PrecompileAction final : public ParseAction {
+public:
+  using ParseAction::ParseAction;
+
+  PrecompiledText takeResult();
+
+private:
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef File) override;
+  void finish() override;
+  void EndSourceFileAction() override;
+
+  std::shared_ptr<PCHBuffer> Buffer = std::make_shared<PCHBuffer>();
+  Writer *Output = nullptr;
+  std::vector<const FunctionDecl *> Roots;
+  PrecompiledText Result;
+};
+
+class CompileAction final : public ParseAction {
+public:
+  CompileAction(const ParseRequest &Request, LLVMContext &Context)
+      : ParseAction(Request), Context(Context) {}
+
+  SideResult takeResult();
+
+private:
+  void finish() override;
+
+  LLVMContext &Context;
+  SideResult Result;
+};
+
+} // namespace
+
+static std::string pathOf(const Precompiled &Header) {
+  return builtinPath(utohexstr(Header.Checksum) + ".pch");
+}
+
+void ParseAction::run() {
+  auto Options = std::make_shared<CompilerInvocation>(Request.Options);
+  FrontendOptions &Frontend = Options->getFrontendOpts();
+  Frontend.Inputs = {
+      FrontendInputFile(Request.MainFile, InputKind(Language::CUDA))};
+  Frontend.SkipFunctionBodies = !Options->getLangOpts().CUDAIsDevice;
+  Options->getCodeGenOpts().MainFileName = Request.MainFile.str();
+  for (const Precompiled &Header : Request.Layers) {
+    Request.Files->addScratch(pathOf(Header), Header.Bytes);
+    Options->getPreprocessorOpts().ImplicitPCHInclude = pathOf(Header);
+  }
+
+  CompilerInstance Compiler(Options);
+  Compiler.setVirtualFileSystem(Request.Files);
+  Compiler.createDiagnostics(&Errors, /*ShouldOwnClient=*/false);
+  Compiler.getDiagnostics().setFatalsAsError(true);
+  Compiler.ExecuteAction(*this);
+}
+
+void ParseAction::ExecuteAction() {
+  Preprocessor &PP = getCompilerInstance().getPreprocessor();
+  surviveMissingIncludes(PP, Errors);
+  watchForHiddenCode(PP, HasHiddenCode);
+  if (!Request.Layers.empty()) {
+    PP.setPredefines(Request.Preface.str());
+    if (Request.Job.Compile.ForNvcc)
+      poseAsNvcc(PP);
+  }
+  ASTFrontendAction::ExecuteAction();
+}
+
+void ParseAction::loadRoots() {
+  IntrusiveRefCntPtr<ASTReader> Reader = getCompilerInstance().getASTReader();
+  for (const Precompiled &Header : Request.Layers) {
+    serialization::ModuleFile &File =
+        *Reader->getModuleManager().lookupByFileName(pathOf(Header));
+    for (uint64_t Id : Header.Manifest.Roots)
+      Defined.add(
+          Reader->GetLocalDecl(File, LocalDeclID::get(*Reader, File, Id)));
+  }
+}
+
+std::unique_ptr<ASTConsumer>
+PrecompileAction::CreateASTConsumer(CompilerInstance &Compiler,
+                                    StringRef File) {
+  auto Generator = std::make_unique<Writer>(
+      Compiler.getPreprocessor(), Compiler.getModuleCache(), /*OutputFile=*/"",
+      /*isysroot=*/"", Buffer, Compiler.getCodeGenOpts(),
+      Compiler.getFrontendOpts().ModuleFileExtensions,
+      /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false);
+  Output = Generator.get();
+  std::vector<std::unique_ptr<ASTConsumer>> Consumers;
+  Consumers.push_back(ParseAction::CreateASTConsumer(Compiler, File));
+  Consumers.push_back(std::move(Generator));
+  return std::make_unique<MultiplexConsumer>(std::move(Consumers));
+}
+
+void PrecompileAction::finish() {
+  if (!Errors.Skipped.empty())
+    return;
+  // The errors that remain were mended; the writer must not see them.
+  getCompilerInstance().getDiagnostics().Reset(/*soft=*/true);
+  for (const FunctionDecl *F : std::vector<FunctionDecl *>(
+           Defined.Functions.begin(), Defined.Functions.end())) {
+    // Templates and their instantiations are there to be counted.
+    bool IsCounted = F->getASTContext().getLangOpts().CUDAIsDevice &&
+                     isMarkedForDevice(*F) && !isLibrary(*F);
+    if (!F->isFromASTFile() && (IsCounted || isRoot(*F)))
+      Roots.push_back(F);
+  }
+}
+
+void PrecompileAction::EndSourceFileAction() {
+  if (!Buffer->IsComplete)
+    return;
+  for (const FunctionDecl *F : Roots)
+    Result.Roots.push_back(Output->getWriter().getDeclID(F).getRawValue());
+}
+
+PrecompiledText PrecompileAction::takeResult() {
+  if (!Errors.Skipped.empty()) {
+    const Note &First = Errors.Skipped.front();
+    Result.Problem =
+        formatv("{0}:{1}: {2}", First.Loc.File, First.Loc.Line, First.Message);
+  } else if (!Buffer->IsComplete) {
+    Result.Problem = "Clang could not precompile them";
+  } else {
+    Result.Bytes.assign(Buffer->Data.begin(), Buffer->Data.end());
+  }
+  return std::move(Result);
+}
+
+void CompileAction::finish() {
+  // A precompiled header of the user's does not tell what it hides.
+  Result.MayHaveHostCode =
+      HasHiddenCode || Request.Layers.size() > 1 ||
+      any_of(Defined.Functions,
+             [](const FunctionDecl *F) {
+               return runsOn(*F, Side::Host) && !isLibrary(*F);
+             }) ||
+      any_of(Defined.Variables, [](const VarDecl *Variable) {
+        return Variable->hasInit() && !Variable->isConstexpr() &&
+               !isLibrary(*Variable);
+      });
+  Result.Skipped = std::move(Errors.Skipped);
+  emit(getCompilerInstance(), Defined, Request.Job, Context, Result);
+}
+
+SideResult CompileAction::takeResult() {
+  if (!Result.IR) {
+    Result.Skipped = std::move(Errors.Skipped);
+    Result.Skipped.push_back({{}, "Clang could not parse the file"});
+  }
+  return std::move(Result);
+}
+
+PrecompiledText precompile(const ParseRequest &Request) {
+  PrecompileAction Action(Request);
+  Action.run();
+  return Action.takeResult();
+}
+
+SideResult compile(const ParseRequest &Request, LLVMContext &Context) {
+  CompileAction Action(Request, Context);
+  Action.run();
+  return Action.takeResult();
+}
+
+} // namespace cohort

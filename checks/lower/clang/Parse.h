@@ -1,0 +1,46 @@
+// One run of Clang's parser, to a precompiled header or to IR.
+#ifndef COHORT_CHECKS_LOWER_CLANG_PARSE_H
+#define COHORT_CHECKS_LOWER_CLANG_PARSE_H
+
+#include "checks/facts/SourceLoc.h"
+#include "checks/lower/clang/Invocation.h"
+#include "checks/lower/clang/PchStore.h"
+#include "checks/lower/clang/SourceFiles.h"
+#include "llvm/IR/Module.h"
+
+namespace cohort {
+
+struct ParseRequest {
+  const LowerJob &Job;
+  const clang::CompilerInvocation &Options;
+  llvm::IntrusiveRefCntPtr<SourceFiles> Files;
+  /// Each builds on the one before, and the parse builds on the last.
+  llvm::ArrayRef<Precompiled> Layers;
+  /// Directives to read before the main file.
+  llvm::StringRef Preface;
+  llvm::StringRef MainFile;
+};
+
+/// The bytes of a precompiled header, or the first error in its text.
+struct PrecompiledText {
+  std::string Bytes;
+  std::vector<uint64_t> Roots;
+  std::string Problem;
+};
+
+PrecompiledText precompile(const ParseRequest &Request);
+
+struct SideResult {
+  /// Null if Clang could not start, which Skipped then says.
+  std::unique_ptr<llvm::Module> IR;
+  std::vector<Note> Skipped;
+  unsigned UninstantiatedTemplates = 0;
+  /// The user's code has host functions, or might have on the host side.
+  bool MayHaveHostCode = true;
+};
+
+SideResult compile(const ParseRequest &Request, llvm::LLVMContext &Context);
+
+} // namespace cohort
+
+#endif

@@ -1,0 +1,48 @@
+// Confines each error to the function that it is in.
+#ifndef COHORT_CHECKS_LOWER_CLANG_RECOVERY_H
+#define COHORT_CHECKS_LOWER_CLANG_RECOVERY_H
+
+#include "checks/facts/SourceLoc.h"
+#include "checks/lower/clang/Definitions.h"
+#include "checks/lower/clang/Repairs.h"
+#include "clang/Basic/Diagnostic.h"
+#include "llvm/ADT/MapVector.h"
+#include <optional>
+
+namespace cohort {
+
+class Recovery final : public clang::DiagnosticConsumer {
+public:
+  /// Call it before the parse starts.
+  void attach(clang::Sema &S);
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
+                        const clang::Diagnostic &Info) override;
+  void noteMissingInclude(clang::SourceLocation Loc, llvm::StringRef Name);
+
+  /// Removes all that CodeGen cannot take. Call it when the parse is over.
+  void dropBrokenCode(Definitions &Defined);
+
+  /// What is left out whether or not anything uses it.
+  std::vector<Note> Skipped;
+
+private:
+  void skip(clang::SourceLocation Loc, const std::string &Message);
+  void dropDeferredErrors();
+  void dropUsersOfBrokenCode(Definitions &Defined);
+
+  clang::Sema *Semantics = nullptr;
+  std::optional<Repairs> Mender;
+  /// Each with the reason.
+  llvm::MapVector<clang::FunctionDecl *, std::string> Broken;
+  bool SawError = false;
+};
+
+/// Why the function's body was dropped, if it was.
+std::optional<std::string> whyBroken(const clang::FunctionDecl &F);
+
+/// As in "'reduce' was not analysed: Reason".
+std::string skipMessage(const clang::FunctionDecl &F, llvm::StringRef Reason);
+
+} // namespace cohort
+
+#endif

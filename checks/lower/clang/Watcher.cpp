@@ -1,0 +1,96 @@
+#include "checks/lower/clang/Watcher.h"
+#include "checks/lower/clang/Origin.h"
+#include "checks/lower/clang/Recovery.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace cohort {
+namespace {
+
+class MissingIncludes final : public PPCallbacks {
+public:
+  MissingIncludes(Preprocessor &PP, Recovery &Errors)
+      : PP(PP), Errors(Errors) {}
+
+  bool FileNotFound(StringRef Name) override {
+    // The lexer has read the whole directive, with its newline.
+    auto *Current = static_cast<Lexer *>(PP.getCurrentFileLexer());
+    StringRef Before =
+        Current->getBuffer().take_front(Current->getCurrentBufferOffset());
+    size_t Offset = Before.rfind(Name);
+    if (Offset == StringRef::npos)
+      Offset = Before.rtrim().size();
+    Errors.noteMissingInclude(
+        Current->getFileLoc().getLocWithOffset(Offset > 0 ? Offset - 1 : 0),
+        Name);
+    return true;
+  }
+
+private:
+  Preprocessor &PP;
+  Recovery &Errors;
+};
+
+class NvccMacro final : public PPCallbacks {
+public:
+  explicit NvccMacro(Preprocessor &PP)
+      : PP(PP), Name(PP.getIdentifierInfo("__NVCC__")) {}
+
+  void FileChanged(SourceLocation Loc, FileChangeReason,
+                   SrcMgr::CharacteristicKind Kind, FileID) override {
+    bool Wanted = Kind == SrcMgr::C_User &&
+                  !isInCccl(PP.getSourceManager().getFilename(Loc));
+    if (Wanted == PP.isMacroDefined("__NVCC__"))
+      return;
+    if (!Wanted) {
+      PP.appendMacroDirective(Name, new (PP.getPreprocessorAllocator())
+                                        UndefMacroDirective(Loc));
+      return;
+    }
+    Token One;
+    One.startToken();
+    One.setKind(tok::numeric_constant);
+    PP.CreateString("1", One);
+    MacroInfo *Macro = PP.AllocateMacroInfo(Loc);
+    Macro->setTokens(One, PP.getPreprocessorAllocator());
+    Macro->setDefinitionEndLoc(Loc);
+    PP.appendDefMacroDirective(Name, Macro);
+  }
+
+private:
+  Preprocessor &PP;
+  IdentifierInfo *Name;
+};
+
+class HiddenCode final : public PPCallbacks {
+public:
+  HiddenCode(const SourceManager &Sources, bool &Hidden)
+      : Sources(Sources), Hidden(Hidden) {}
+
+  void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
+    Hidden = Hidden || !Sources.isInSystemHeader(Range.getBegin());
+  }
+
+private:
+  const SourceManager &Sources;
+  bool &Hidden;
+};
+
+} // namespace
+
+void surviveMissingIncludes(Preprocessor &PP, Recovery &Errors) {
+  PP.addPPCallbacks(std::make_unique<MissingIncludes>(PP, Errors));
+}
+
+void poseAsNvcc(Preprocessor &PP) {
+  PP.addPPCallbacks(std::make_unique<NvccMacro>(PP));
+}
+
+void watchForHiddenCode(Preprocessor &PP, bool &Hidden) {
+  PP.addPPCallbacks(
+      std::make_unique<HiddenCode>(PP.getSourceManager(), Hidden));
+}
+
+} // namespace cohort

@@ -1,0 +1,1 @@
+// Clang's CUDA headers include this part of cuRAND, which may not be installed.

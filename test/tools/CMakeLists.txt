@@ -1,0 +1,1 @@
+cohort_program(cohort-lower SOURCES CohortLower.cpp LINK cohortCommand cohortLower)
