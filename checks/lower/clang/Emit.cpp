@@ -142,6 +142,7 @@ static void describeFunctions(CodeGenerator &Generator, ASTContext &Context,
     }
     if (!Info.IsKernel)
       continue;
+    F.setComdat(nullptr);
     if (OnDevice)
       F.setName(kernelName(*Source, *Mangler));
     else

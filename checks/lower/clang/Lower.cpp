@@ -28,6 +28,8 @@ private:
   const LowerJob &Job;
   Invocation Stages;
   std::vector<Precompiled> Layers;
+  /// The main file of each layer, which Clang may open again.
+  std::vector<StringRef> Texts;
   ArrayRef<Overlay> Blanked;
 };
 
@@ -38,6 +40,8 @@ SideCompiler::openFiles(ArrayRef<Overlay> Edits) const {
   auto Files = makeIntrusiveRefCnt<SourceFiles>(Job);
   for (const Overlay &Edit : Edits)
     Files->replace(Edit.File, Edit.Text);
+  for (auto [Index, Text] : enumerate(Texts))
+    Files->addScratch(builtinPath("layer" + Twine(Index)), Text);
   return Files;
 }
 
@@ -56,6 +60,7 @@ static bool isCurrent(const PchManifest &Manifest, SourceFiles &Files) {
 }
 
 Precompiled SideCompiler::obtain(const Stage &With, const PrefixLayer &Layer) {
+  Texts.push_back(Layer.Text);
   std::string Key = With.Key + '\n' + Layer.Key;
   if (!Layers.empty())
     Key += utostr(Layers.back().Checksum);
@@ -66,15 +71,12 @@ Precompiled SideCompiler::obtain(const Stage &With, const PrefixLayer &Layer) {
   auto Build = [&](PchManifest &Manifest) {
     IntrusiveRefCntPtr<SourceFiles> Files = openFiles(Layer.Blanked);
     std::string Main = builtinPath("layer" + Twine(Layers.size()));
-    Files->replace(Main, Layer.Text);
+
     PrecompiledText Result =
         precompile({Job, *With.Options, Files, Layers, preface(), Main});
     for (const auto &[Path, Hash] : Files->Read)
-      if (!StringRef(Path).starts_with(builtinPath("layer")))
-        Manifest.Inputs.push_back({Path, Hash});
-    for (const std::string &Path : Files->Absent)
-      if (!StringRef(Path).starts_with(builtinPath("layer")))
-        Manifest.Absent.push_back(Path);
+      Manifest.Inputs.push_back({Path, Hash});
+    append_range(Manifest.Absent, Files->Absent);
     Manifest.Roots = std::move(Result.Roots);
     Manifest.Problem = std::move(Result.Problem);
     return std::move(Result.Bytes);
@@ -83,8 +85,8 @@ Precompiled SideCompiler::obtain(const Stage &With, const PrefixLayer &Layer) {
 }
 
 Error SideCompiler::addPrelude() {
-  PrefixLayer Prelude;
-  Prelude.Text = "#include <cohort_prelude.cuh>\n";
+  static const PrefixLayer Prelude{
+      "#include <cohort_prelude.cuh>\n", {}, {}, {}};
   Precompiled Header = obtain(Stages.Prelude, Prelude);
   if (!Header.Manifest.Problem.empty())
     return createStringError(

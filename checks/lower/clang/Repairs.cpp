@@ -117,6 +117,9 @@ bool Repairs::excuse(unsigned Id, SourceLocation Loc) {
   FunctionDecl *Current = Semantics.getCurFunctionDecl(/*AllowLambda=*/true);
   if (Id == diag::err_asm_invalid_escape && Current)
     return excuseDeferred(Id, *Current);
+  // nvcc looks at a template's assembly only where it is instantiated.
+  if (Id == diag::err_asm_invalid_operand_number)
+    return Semantics.CurContext->isDependentContext();
   return isRecoveredFrom(Id);
 }
 
