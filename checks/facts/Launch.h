@@ -19,7 +19,8 @@ struct Extent {
   /// one is a fault: a constant, min(n, 1024), the occupancy API's result.
   /// Otherwise the bounds only limit a value that is not known.
   bool Supplied = false;
-  /// It comes from the occupancy API, which respects the kernel's own bound.
+  /// It comes from the occupancy API, which respects the kernel's own bound: a
+  /// block beyond that bound does not occur, even if the extent is exact.
   bool WithinKernelBound = false;
   /// It is a power of two.
   bool PowerOfTwo = false;
@@ -80,11 +81,36 @@ struct Launch {
   std::vector<ArgumentFact> Arguments;
   /// Another file may tell more about it.
   bool Open = false;
+  /// The exported function that it was found from, on unknown arguments.
+  std::string Entry;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.Kernel, S.Loc, S.Calls, S.Block, S.Grid, S.Cooperative, S.Clustered,
           S.Cluster, S.CooperativeLeftOut, S.ClusterLeftOut,
-          S.DynamicSharedBytes, S.Arguments, S.Open);
+          S.DynamicSharedBytes, S.Arguments, S.Open, S.Entry);
+  }
+};
+
+/// The names by which files' host code is joined.
+struct HostLinks {
+  /// The functions and variables that other files can name.
+  std::vector<std::string> Defines;
+  /// The functions among them whose launches may depend on the caller.
+  std::vector<std::string> Launchers;
+  /// Those that call functions of other files.
+  std::vector<std::string> Forwarders;
+  /// The names that other files must define.
+  std::vector<std::string> Uses;
+  /// The variables that this file may write and others can name.
+  std::vector<std::string> Writes;
+  /// The kernels whose launches may depend on other files.
+  std::vector<std::string> OpenKernels;
+  /// A launch depends on what another file defines or writes.
+  bool NeedsOthers = false;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Defines, S.Launchers, S.Forwarders, S.Uses, S.Writes, S.OpenKernels,
+          S.NeedsOthers);
   }
 };
 
@@ -96,9 +122,10 @@ struct HostFacts {
   std::vector<std::string> EscapedKernels;
   /// The host code that other files' launches may depend on.
   std::string Bitcode;
+  HostLinks Links;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
-    Field(S.Launches, S.EscapedKernels, S.Bitcode);
+    Field(S.Launches, S.EscapedKernels, S.Bitcode, S.Links);
   }
 };
 

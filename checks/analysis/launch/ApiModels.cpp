@@ -1,0 +1,190 @@
+// What the CUDA libraries tell the host about the device and its kernels.
+#include "checks/analysis/launch/Interpreter.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace cohort::host {
+namespace {
+
+/// The runtime and the driver number them alike.
+enum DeviceAttribute : int64_t {
+  MaxThreadsPerBlock = 1,
+  MaxBlockDimX = 2,
+  MaxBlockDimY = 3,
+  MaxBlockDimZ = 4,
+  WarpSize = 10,
+  MultiprocessorCount = 16,
+  ComputeCapabilityMajor = 75,
+  ComputeCapabilityMinor = 76,
+};
+
+constexpr int64_t RequiredClusterWidth = 11;
+constexpr int64_t RequiredClusterDepth = 13;
+
+} // namespace
+
+const Term *Interpreter::deviceAttribute(int64_t Id) {
+  const Term *&Known = DeviceAttributes[Id];
+  if (Known)
+    return Known;
+  switch (Id) {
+  case MaxThreadsPerBlock:
+  case MaxBlockDimX:
+  case MaxBlockDimY:
+    return Known = Terms.constant(1024, 32);
+  case MaxBlockDimZ:
+    return Known = Terms.constant(64, 32);
+  case WarpSize:
+    return Known = Terms.constant(32, 32);
+  case MultiprocessorCount:
+    return Known = Terms.symbol(32, Processors, Range::between(1, 4096));
+  default:
+    return Known = Terms.symbol(32, Machine);
+  }
+}
+
+/// Fills in a cudaDeviceProp. That of CUDA 12, whose function is a "_v2", has
+/// members that CUDA 13 dropped.
+void Interpreter::describeDevice(const Function &F, const Term *Out, State &S) {
+  bool IsOld = F.getName().ends_with("_v2");
+  const std::pair<int64_t, DeviceAttribute> Members[] = {
+      {308, WarpSize},
+      {320, MaxThreadsPerBlock},
+      {324, MaxBlockDimX},
+      {328, MaxBlockDimY},
+      {332, MaxBlockDimZ},
+      {360, ComputeCapabilityMajor},
+      {364, ComputeCapabilityMinor},
+      {IsOld ? 388 : 384, MultiprocessorCount}};
+  S.Mem.fill(Out, IsOld ? 1032 : 1008, Terms.symbol(0, Machine));
+  for (auto [Offset, Id] : Members)
+    S.Mem.store(Terms.offset(Out, Offset), deviceAttribute(Id));
+}
+
+/// \p Arguments are the grid, the block, the kernel, ... and the limit.
+void Interpreter::suggestBlock(ArrayRef<const Term *> Arguments, State &S) {
+  const Term *Limit = Arguments.back();
+  bool IsWhole = Limit->isConstant() && Limit->Value % 32 == 0;
+  int64_t Most = IsWhole && Limit->Value > 0
+                     ? std::min<int64_t>(Limit->Value, 1024)
+                     : 1024;
+  const Term *Threads =
+      Terms.symbol(32, Occupancy, Range::between(32, Most, 32), Arguments[2]);
+  if (!IsWhole && Limit->Bits == 32) {
+    const Term *Applies =
+        Terms.both(Terms.binary(Op::SignedLess, Terms.constant(0, 32), Limit),
+                   Terms.binary(Op::SignedLess, Limit, Threads));
+    Threads = Terms.choice(Applies, Limit, Threads);
+  }
+  const Term *Resident = Terms.symbol(32, 0, Range::between(1, 32));
+  S.Mem.store(Arguments[0],
+              Terms.binary(Op::Mul, deviceAttribute(MultiprocessorCount),
+                           Resident, /*NoWrap=*/true));
+  S.Mem.store(Arguments[1], Threads);
+}
+
+/// That of the device code that is being checked.
+const Term *Interpreter::ptxVersion() {
+  const auto *Architecture = mdconst::extract_or_null<ConstantInt>(
+      Current->Function.getParent()->getModuleFlag("cohort.arch"));
+  return Architecture ? Terms.constant(Architecture->getSExtValue(), 32)
+                      : Terms.symbol(32, Machine);
+}
+
+static size_t minimumArguments(Api A) {
+  switch (A) {
+  case Api::SuggestBlock:
+  case Api::SuggestBlockWithFlags:
+    return 5;
+  case Api::KernelByName:
+  case Api::DeviceAttribute:
+  case Api::SetKernelAttribute:
+  case Api::ActiveBlocks:
+    return 3;
+  case Api::KernelHandle:
+  case Api::KernelAttributes:
+    return 2;
+  default:
+    return 1;
+  }
+}
+
+const Term *Interpreter::callApi(Api A, const CallBase &Call, const Function &F,
+                                 ArrayRef<const Term *> Arguments, State &S) {
+  if (Arguments.size() < minimumArguments(A))
+    return nullptr;
+  const Term *Out = Arguments[0];
+  switch (A) {
+  case Api::None:
+  case Api::WritesFirst:
+  case Api::WritesNothing:
+    return nullptr;
+  case Api::KernelHandle:
+    S.Mem.store(Out, Arguments[1]);
+    break;
+  case Api::ReturnKernelHandle:
+    return Out;
+  case Api::KernelByName:
+    S.Mem.store(Out,
+                Arguments[2]->is(Op::Address) && Arguments[2]->Source
+                    ? Terms.address(Arguments[2]->Source, KernelNamedByString)
+                    : Terms.symbol(64, Lost));
+    break;
+  case Api::DeviceProperties:
+    describeDevice(F, Out, S);
+    break;
+  case Api::DeviceAttribute:
+    S.Mem.store(Out, Arguments[1]->isConstant()
+                         ? deviceAttribute(Arguments[1]->Value)
+                         : Terms.symbol(32, Machine));
+    break;
+  case Api::KernelAttributes:
+    S.Mem.fill(Out, 144, Terms.symbol(0, Machine));
+    S.Mem.store(
+        Terms.offset(Out, 24),
+        Terms.symbol(32, KernelBound, Range::between(1, 1024), Arguments[1]));
+    S.Mem.store(Terms.offset(Out, 32), ptxVersion());
+    break;
+  case Api::SetKernelAttribute:
+    if (!rangeOf(Arguments[1], S.On)
+             .clip(RequiredClusterWidth, RequiredClusterDepth)
+             .empty())
+      S.Mem.forEachReachable(Out, [&](const Term *Address) {
+        if (const auto *G = dyn_cast_or_null<GlobalValue>(Address->Source))
+          Notes.GivenCluster.insert(G);
+      });
+    break;
+  case Api::SuggestBlock:
+  case Api::SuggestBlockWithFlags:
+    suggestBlock(Arguments.drop_back(A == Api::SuggestBlockWithFlags), S);
+    break;
+  case Api::ActiveBlocks:
+    S.Mem.store(Out, Terms.symbol(32, Verdict, Range::between(0, 1 << 16),
+                                  Arguments[2]));
+    break;
+  case Api::PtxVersion:
+    S.Mem.store(Out,
+                Terms.binary(Op::Mul, ptxVersion(), Terms.constant(10, 32)));
+    return Terms.constant(0, 32);
+  case Api::Allocate:
+    return Terms.allocate(Out->isConstant() ? Out->Value : 0);
+  case Api::GuardAcquire:
+    return Terms.constant(1, 32);
+  case Api::GuardRelease:
+    S.Mem.store(Out, Terms.constant(1, 8));
+    break;
+  case Api::WritesHandle:
+    S.Mem.store(Out, Terms.symbol(64, 0));
+    break;
+  default:
+    launchByApi(A, Call, Arguments, S);
+    if (A == Api::PushConfiguration)
+      return Terms.constant(0, 32);
+  }
+  return Terms.symbol(W.bitsOf(Call.getType()), Status);
+}
+
+} // namespace cohort::host

@@ -1,0 +1,212 @@
+// Calls: following them, and the effects of those that are not followed.
+#include "checks/analysis/launch/Cases.h"
+#include "checks/analysis/launch/Interpreter.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
+
+using namespace llvm;
+
+namespace cohort::host {
+
+/// The instructions that a call of a function that launches nothing may take.
+static constexpr int64_t HelperAllowance = 4000;
+static constexpr unsigned MaxOverruns = 2;
+static constexpr unsigned MaxCallDepth = 64;
+static constexpr unsigned MaxRecursion = 12;
+
+const Term *Interpreter::call(const CallBase &Call, State &S) {
+  if (const auto *Intrinsic = dyn_cast<IntrinsicInst>(&Call))
+    return callIntrinsic(*Intrinsic, S);
+  Values Arguments;
+  for (const Value *Argument : Call.args())
+    Arguments.push_back(valueOf(Argument));
+  if (Call.isInlineAsm())
+    return skipCall(Call, nullptr, Arguments, S);
+  const Term *Target = valueOf(Call.getCalledOperand());
+  // Between the push of a configuration and its stub only the arguments are
+  // worked out, and no call through a pointer among those is void.
+  const auto *Direct = dyn_cast<GlobalValue>(Call.getCalledOperand());
+  if (Direct ? !kernelName(*Direct).empty()
+             : Current->Configuration && Call.getType()->isVoidTy()) {
+    launchByStub(Call, Target, Arguments, S);
+    return nullptr;
+  }
+  return callTarget(Call, Target, Arguments, S);
+}
+
+const Term *Interpreter::callTarget(const CallBase &Call, const Term *Target,
+                                    ArrayRef<const Term *> Arguments,
+                                    State &S) {
+  if (Target->is(Op::Choice) && Target->has(Addresses) && !isSpent()) {
+    SmallVector<State, 0> Ends;
+    const Term *If = Target->Ops[0];
+    for (unsigned Arm : {1, 2}) {
+      State End = {
+          W.Paths.assume(S.On, Arm == 1 ? If : Terms.negation(If)), S.Mem, {}};
+      if (!End.On || Target->Ops[Arm]->equals(0))
+        continue;
+      const Term *Result = callTarget(Call, Target->Ops[Arm], Arguments, End);
+      End.Carried.assign(Result ? 1 : 0, Result);
+      if (End.On)
+        Ends.push_back(std::move(End));
+    }
+    S = merge(Ends).value_or(State{nullptr, Memory(W), {}});
+    return S.Carried.empty() ? nullptr : S.Carried.front();
+  }
+  const auto *F = Target->is(Op::Address)
+                      ? dyn_cast_or_null<Function>(Target->Source)
+                      : nullptr;
+  if (F && !kernelName(*F).empty()) {
+    launchByStub(Call, Target, Arguments, S);
+    return nullptr;
+  }
+  if (F)
+    return callFunction(Call, *F, Arguments, S);
+  Notes.UnknownCalls.insert(Call.getFunctionType());
+  S.Mem.escape(Target);
+  return skipCall(Call, nullptr, Arguments, S);
+}
+
+/// Whether running a function on \p Argument can tell more than running it on
+/// an unknown.
+static bool isInformative(const Term *Argument, const Path *On) {
+  const Term *Base = stripCasts(Argument->base());
+  return !Base->isLeaf() || Base->has(Occupancy | Processors) ||
+         (Base->Bits < 64 && !(rangeOf(Base, On) == Range::all(Base->Bits))) ||
+         rangeOf(Base, On).Step != 1;
+}
+
+bool Interpreter::shouldFollow(const Function &F,
+                               ArrayRef<const Term *> Arguments,
+                               const State &S) {
+  unsigned Depth = 0;
+  unsigned Recursion = 0;
+  for (const Frame *Outer = Current; Outer; Outer = Outer->Caller) {
+    ++Depth;
+    Recursion += &Outer->Function == &F;
+  }
+  auto IsKnown = [](const Term *T) { return T->Alternatives != 0; };
+  if (F.isDeclaration() || Depth > MaxCallDepth || Recursion > MaxRecursion ||
+      (Recursion > 1 && !all_of(Arguments, IsKnown)))
+    return false;
+  if (!W.Program.mayLaunch(F))
+    return W.Program.describe(F).Overruns < MaxOverruns && !F.isVarArg();
+  if (F.getParent() != Current->Function.getParent() &&
+      none_of(Arguments,
+              [&](const Term *T) { return isInformative(T, S.On); })) {
+    Notes.CalledBlindly.insert(&F);
+    return false;
+  }
+  return !isSpent();
+}
+
+const Term *Interpreter::callFunction(const CallBase &Call, const Function &F,
+                                      ArrayRef<const Term *> Arguments,
+                                      State &S) {
+  HostFunction &Callee = W.Program.describe(F);
+  if (Callee.Model != Api::None)
+    if (const Term *Result = callApi(Callee.Model, Call, F, Arguments, S))
+      return Result;
+  if (F.isDeclaration() && Call.getCalledFunction() == &F &&
+      canConstantFoldCallTo(&Call, &F) &&
+      none_of(F.args(),
+              [](const Argument &A) { return A.getType()->isPointerTy(); }))
+    return foldOrForget(Call);
+  bool MayLaunch = W.Program.mayLaunch(F);
+  if (shouldFollow(F, Arguments, S)) {
+    State Inside = S;
+    size_t LaunchCount = Launches.size();
+    if (runFunction(F, &Call, Arguments, Inside,
+                    MayLaunch ? 2 * Budget : HelperAllowance)) {
+      if (MayLaunch && F.getParent() != Current->Function.getParent())
+        Notes.EnteredFromOutside.insert(&F);
+      S = std::move(Inside);
+      return S.Carried.empty() ? nullptr : S.Carried.front();
+    }
+    Launches.resize(LaunchCount);
+    ++Callee.Overruns;
+  }
+  if (MayLaunch && !F.isDeclaration() && !Notes.CalledBlindly.contains(&F))
+    W.Leaked.insert(&F);
+  return skipCall(Call, &F, Arguments, S);
+}
+
+/// How much of its object a callee can write, or 0 if that is not known.
+int64_t Interpreter::pointeeSize(const CallBase &Call, unsigned Index) const {
+  const auto *Element = dyn_cast<GEPOperator>(Call.getArgOperand(Index));
+  if (Element && Element->getSourceElementType()->isStructTy() &&
+      Element->getNumIndices() == 2)
+    return W.Layout.getTypeAllocSize(Element->getResultElementType());
+  if (Type *Result = Call.getParamStructRetType(Index))
+    return W.Layout.getTypeAllocSize(Result);
+  return 0;
+}
+
+/// The numbers that a call asks about, be they passed by value or reference.
+Interpreter::Values Interpreter::subjectsOf(const CallBase &Call,
+                                            ArrayRef<const Term *> Arguments,
+                                            State &S) {
+  Values Subjects;
+  for (auto [Operand, Argument] : zip(Call.args(), Arguments)) {
+    if (Argument->is(Op::Concat))
+      Subjects.push_back(Argument->Ops[0]);
+    else if (Operand->getType()->isIntegerTy())
+      Subjects.push_back(Argument);
+    else if (Argument->is(Op::Address) &&
+             (Argument->Value == 4 || Argument->Value == 12) &&
+             !isa_and_nonnull<GlobalValue>(Argument->Source))
+      Subjects.push_back(S.Mem.load(Argument, 32));
+  }
+  erase_if(Subjects,
+           [](const Term *T) { return T->equals(0) || T->equals(1); });
+  return Subjects;
+}
+
+/// \p F is null if the callee is not known.
+const Term *Interpreter::skipCall(const CallBase &Call, const Function *F,
+                                  ArrayRef<const Term *> Arguments, State &S) {
+  const HostFunction *Callee = F ? &W.Program.describe(*F) : nullptr;
+  bool IsExternal = F && F->isDeclaration() && !F->hasFnAttribute(DroppedBody);
+  bool IsCuda = IsExternal && isCudaSymbol(F->getName());
+  // The C and CUDA libraries write through their arguments, and keep none.
+  bool IsPlain = IsExternal ? Callee->IsLibrary : Call.isInlineAsm();
+  unsigned Traits = !IsExternal ? Lost : IsPlain ? 0 : Imported;
+  if (IsCuda || (IsExternal && !IsPlain && Arguments.empty()))
+    Traits |= Machine;
+  Values Subjects = IsCuda ? Values() : subjectsOf(Call, Arguments, S);
+  for (const Term *Argument : Arguments)
+    Traits |= Argument->Traits & (Lost | Machine | Pointee | Imported);
+
+  unsigned Written = !Callee                               ? Arguments.size()
+                     : Callee->Model == Api::WritesNothing ? 0
+                     : Callee->Model == Api::WritesFirst   ? 1
+                                                           : Arguments.size();
+  for (auto [Index, Argument] : enumerate(Arguments.take_front(Written))) {
+    bool IsCode = isa_and_nonnull<Function>(Argument->Source);
+    if (IsCuda && IsCode &&
+        !kernelName(*cast<Function>(Argument->Source)).empty())
+      continue;
+    if (Call.getArgOperand(Index)->getType()->isPointerTy() &&
+        !Call.isByValArgument(Index)) {
+      if (IsCode || (!IsPlain && !IsCuda) || !Argument->base()->is(Op::Address))
+        S.Mem.escape(Argument);
+      S.Mem.clobber(Argument, pointeeSize(Call, Index), Traits);
+    } else {
+      S.Mem.escape(Argument);
+    }
+  }
+  if (F ? W.Program.mayWriteGlobals(*F) : !IsPlain)
+    S.Mem.clobberShared(Traits & Imported);
+
+  if (Call.doesNotReturn())
+    S.On = nullptr;
+  if (Call.getType()->isVoidTy())
+    return nullptr;
+  if (IsCuda && Call.getType()->isIntegerTy(32))
+    return Terms.symbol(32, Status);
+  return W.unknown(Call.getType(), Subjects.empty() ? Traits : Traits | Verdict,
+                   F, Subjects);
+}
+
+} // namespace cohort::host

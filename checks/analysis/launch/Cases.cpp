@@ -1,0 +1,176 @@
+#include "checks/analysis/launch/Cases.h"
+#include "checks/analysis/launch/Witness.h"
+
+using namespace llvm;
+
+namespace cohort::host {
+namespace {
+
+class Splitter {
+public:
+  Splitter(ArrayRef<const Term *> Subjects, const Path *Start, World &W)
+      : Subjects(Subjects), Start(Start), W(W) {}
+
+  std::vector<Case> run() {
+    splitSubjects(Start);
+    return std::move(Cases);
+  }
+
+private:
+  static constexpr unsigned MaxSplits = 400;
+
+  /// Visits what \p Root's value rests on, which is not the conditions of its
+  /// choices, until \p Pick gives a term.
+  static const Term *search(const Term *Root, const Path *On,
+                            function_ref<const Term *(const Term *)> Pick) {
+    SmallPtrSet<const Term *, 16> Seen;
+    SmallVector<const Term *, 8> Work = {Root};
+    while (!Work.empty()) {
+      const Term *T = Work.pop_back_val();
+      if (!T || T->Depth == 0 || T->isLeaf() || !Seen.insert(T).second)
+        continue;
+      std::optional<bool> Arm;
+      if (T->is(Op::Choice) && (Arm = decide(T->Ops[0], On)))
+        Work.push_back(T->Ops[*Arm ? 1 : 2]);
+      else if (const Term *Found = Pick(T))
+        return Found;
+      else
+        Work.append(T->Ops.rbegin(), T->Ops.rend());
+    }
+    return nullptr;
+  }
+
+  static const Term *openChoice(const Term *Root, const Path *On) {
+    return search(Root, On, [](const Term *T) {
+      return T->is(Op::Choice) ? T->Ops[0] : nullptr;
+    });
+  }
+
+  /// The occupancy API has few answers, so what is made of one is worked out
+  /// for each.
+  const Term *openSuggestion(const Term *Subject, const Path *On) const {
+    if (!Subject->has(Occupancy) || stripCasts(Subject)->isLeaf())
+      return nullptr;
+    LeafSet Leaves;
+    addLeaves(Subject, Leaves);
+    for (const Term *Leaf : Leaves)
+      if (Range Values = rangeOf(Leaf, On);
+          Leaf->has(Occupancy) && Leaf->Bounds && !Values.isExact())
+        return W.Terms.binary(Op::Equal, Leaf,
+                              W.Terms.constant(Values.Lo, Leaf->Bits));
+    return nullptr;
+  }
+
+  void fork(const Path *On, const Term *Condition,
+            function_ref<void(const Path *)> Continue) {
+    ++Splits;
+    for (const Term *Arm : {Condition, W.Terms.negation(Condition)})
+      if (const Path *Next = W.Paths.assume(On, Arm))
+        Continue(Next);
+  }
+
+  void splitSubjects(const Path *On) {
+    for (const Term *Subject : Subjects) {
+      const Term *Condition = openSuggestion(Subject, On);
+      if (!Condition)
+        Condition = openChoice(Subject, On);
+      if (!Condition)
+        continue;
+      if (Splits >= MaxSplits)
+        return Cases.push_back({On, On, On, false});
+      return fork(On, Condition, [&](const Path *P) { splitSubjects(P); });
+    }
+    splitGuards(On, On);
+  }
+
+  /// The conditions that \p On adds to Start, and the subjects' unknowns.
+  Slice relevant(const Path *On) const {
+    SmallVector<const Term *, 8> Terms(Subjects);
+    for (const Path *P = On; P != Start; P = P->Parent)
+      Terms.push_back(P->Condition);
+    return {On, Terms};
+  }
+
+  /// The first condition of a guard that has alternatives, if one of them gives
+  /// an open subject a value.
+  const Term *openGuard(const Slice &Guards, const Path *On) const {
+    LeafSet Open;
+    for (const Term *Subject : Subjects)
+      if (Subject->Bits == 32 && !rangeOf(Subject, On).isExact())
+        addLeaves(Subject, Open);
+    for (const Term *Guard : Guards.Conditions) {
+      bool NamesValue = false;
+      if (const Term *Condition =
+              Open.empty() ? nullptr : openChoice(Guard, On)) {
+        walk(Guard, [&](const Term *T) {
+          NamesValue |=
+              T->is(Op::Equal) && Open.contains(stripCasts(T->Ops[0]));
+          return !T->isLeaf();
+        });
+        if (NamesValue)
+          return Condition;
+      }
+    }
+    return nullptr;
+  }
+
+  void splitGuards(const Path *Chosen, const Path *Guarded) {
+    Slice Guards = relevant(Guarded);
+    const Path *On = Guarded;
+    if (Guards.Conditions.size() > 1)
+      for (const Term *Condition : reverse(Guards.Conditions))
+        if (On = W.Paths.reconsider(On, Condition); !On)
+          return;
+    const Term *Condition =
+        Splits < MaxSplits ? openGuard(Guards, On) : nullptr;
+    if (!Condition)
+      return Cases.push_back({Chosen, Guarded, On, true});
+    fork(Guarded, Condition, [&](const Path *P) { splitGuards(Chosen, P); });
+  }
+
+  ArrayRef<const Term *> Subjects;
+  const Path *Start;
+  World &W;
+  std::vector<Case> Cases;
+  unsigned Splits = 0;
+};
+
+} // namespace
+
+std::vector<Case> splitOnChoices(ArrayRef<const Term *> Subjects,
+                                 const Path *On, World &W) {
+  return Splitter(Subjects, On, W).run();
+}
+
+static const Term *settle(const Term *T, const Path *On, TermPool &Terms,
+                          unsigned &Budget) {
+  if (T->Kind < Op::Choice || Budget == 0)
+    return T;
+  --Budget;
+  if (T->is(Op::Choice)) {
+    std::optional<bool> Arm = decide(T->Ops[0], On);
+    return Arm ? settle(T->Ops[*Arm ? 1 : 2], On, Terms, Budget) : T;
+  }
+  const Term *A = settle(T->Ops[0], On, Terms, Budget);
+  const Term *B = T->Ops[1] ? settle(T->Ops[1], On, Terms, Budget) : nullptr;
+  if (A == T->Ops[0] && B == T->Ops[1])
+    return T;
+  if (T->is(Op::Not))
+    return Terms.negation(A);
+  return B ? Terms.binary(T->Kind, A, B, T->NoWrap)
+           : Terms.convert(T->Kind, A, T->Bits);
+}
+
+const Term *settle(const Term *T, const Path *On, TermPool &Terms) {
+  unsigned Budget = 200;
+  return settle(T, On, Terms, Budget);
+}
+
+const Term *stripCasts(const Term *T) {
+  while (T->Kind >= Op::ZeroExtend && T->Kind <= Op::Truncate &&
+         T->Bits >= 32 && T->Ops[0]->Bits >= 32)
+    T = T->Ops[0];
+  return T;
+}
+
+} // namespace cohort::host

@@ -1,0 +1,33 @@
+// Splitting a path on the choices that some terms hold.
+#ifndef COHORT_CHECKS_ANALYSIS_LAUNCH_CASES_H
+#define COHORT_CHECKS_ANALYSIS_LAUNCH_CASES_H
+
+#include "checks/analysis/launch/World.h"
+
+namespace cohort::host {
+
+struct Case {
+  /// The path, with an arm of each choice taken.
+  const Path *Chosen = nullptr;
+  /// Goes on from there through one alternative of each guard such as
+  /// `n == 64 || n == 128`.
+  const Path *Guarded = nullptr;
+  /// Guarded, with all conditions looked at again.
+  const Path *On = nullptr;
+  /// Past the budget, choices stay open.
+  bool IsComplete = true;
+};
+
+/// Cases that together cover \p On, and in which \p Subjects hold no choice.
+std::vector<Case> splitOnChoices(llvm::ArrayRef<const Term *> Subjects,
+                                 const Path *On, World &W);
+
+/// \p T without the choices that \p On decides.
+const Term *settle(const Term *T, const Path *On, TermPool &Terms);
+
+/// \p T without the conversions around it: sizes are taken not to wrap.
+const Term *stripCasts(const Term *T);
+
+} // namespace cohort::host
+
+#endif

@@ -1,0 +1,61 @@
+// Runs the interpreter from every function that a launch can start from.
+#ifndef COHORT_CHECKS_ANALYSIS_LAUNCH_EXPLORER_H
+#define COHORT_CHECKS_ANALYSIS_LAUNCH_EXPLORER_H
+
+#include "checks/analysis/launch/HostProgram.h"
+#include "checks/facts/Launch.h"
+
+namespace cohort::host {
+
+struct FoundLaunch;
+struct World;
+
+struct KernelLaunch {
+  /// Its stub, or the string that names it.
+  const llvm::GlobalValue *Kernel = nullptr;
+  const llvm::Function *Entry = nullptr;
+  Launch Facts;
+};
+
+class Explorer {
+public:
+  explicit Explorer(HostProgram &Program) : Program(Program) {}
+
+  /// Runs what nothing in \p M calls, and then what those runs lost sight of.
+  void explore(const llvm::Module &M);
+
+  std::vector<KernelLaunch> Launches;
+  GlobalSet EscapedKernels;
+  /// The functions that were run on unknown arguments.
+  GlobalSet Entries;
+  /// Those among them that have a launch which depends on the caller.
+  GlobalSet OpenEntries;
+  /// The functions that are known to be called on unknown arguments.
+  GlobalSet CalledBlindly;
+  /// For each entry, the functions of other files that it called.
+  llvm::DenseMap<const llvm::Function *, GlobalSet> Crossings;
+  /// A launch depends on what another file defines or writes.
+  bool NeedsOthers = false;
+
+private:
+  void run(const llvm::Function &Entry, bool ArgumentsAreFree);
+  void collect(std::vector<FoundLaunch> &Found, const llvm::Function &Entry,
+               const World &W);
+  void loseSightOf(const llvm::GlobalValue &G);
+  void drain();
+
+  HostProgram &Program;
+  size_t Steps = 0;
+  size_t Budget = 0;
+  bool HasUnknownKernel = false;
+  GlobalSet Entered;
+  GlobalSet Leaked;
+  GlobalSet GivenCluster;
+  /// The functions yet to run, and whether their arguments are free.
+  std::vector<std::pair<const llvm::Function *, bool>> Queue;
+  llvm::SetVector<const llvm::FunctionType *> UnknownCalls;
+};
+
+} // namespace cohort::host
+
+#endif

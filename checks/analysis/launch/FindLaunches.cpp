@@ -1,0 +1,117 @@
+// The step for one file: its launches, and what the join needs of its code.
+#include "checks/analysis/launch/FindLaunches.h"
+#include "checks/analysis/launch/Explorer.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace cohort {
+
+using namespace host;
+
+/// A function with more instructions that neither launches nor leads to another
+/// file is too large to work out a size.
+static constexpr unsigned MaxHelperSize = 400;
+
+static GlobalSet importsOf(const Module &M, HostProgram &Program) {
+  GlobalSet Imports;
+  for (const GlobalValue &G : M.global_values())
+    if (Program.isImport(G))
+      Imports.insert(&G);
+  return Imports;
+}
+
+/// Returns the kernels that other files' calls can launch in other ways.
+static GlobalSet describeLinks(const Module &M, HostProgram &Program,
+                               const Explorer &Found,
+                               const GlobalSet &Forwarding, HostLinks &Links) {
+  GlobalSet Open;
+  for (const GlobalValue &G : M.global_values()) {
+    const auto *Variable = dyn_cast<GlobalVariable>(&G);
+    if (Variable && !G.hasLocalLinkage() && mayBeWritten(*Variable))
+      Links.Writes.emplace_back(G.getName());
+    if (Program.isImport(G))
+      Links.Uses.emplace_back(G.getName());
+    if (!isExported(G))
+      continue;
+    Links.Defines.emplace_back(G.getName());
+    if (Forwarding.contains(&G))
+      Links.Forwarders.emplace_back(G.getName());
+    if (!Program.mayLaunch(G))
+      continue;
+    bool RanOnUnknowns = Found.Entries.contains(&G);
+    if (!RanOnUnknowns || Found.OpenEntries.contains(&G))
+      Links.Launchers.emplace_back(G.getName());
+    if (!RanOnUnknowns)
+      Open.insert(&G);
+  }
+  closeOverReferences(Open);
+  return Open;
+}
+
+/// Leaves in \p M only what the join can come to run.
+static void prune(Module &M, HostProgram &Program,
+                  const GlobalSet &Forwarding) {
+  GlobalSet Kept;
+  for (Function &F : M) {
+    bool Matters = Program.mayLaunch(F) || Forwarding.contains(&F);
+    if (!Matters && F.getInstructionCount() > MaxHelperSize) {
+      bool Writes = Program.mayWriteGlobals(F);
+      F.deleteBody();
+      F.setComdat(nullptr);
+      F.addFnAttr(DroppedBody, Writes ? "writes" : "");
+    }
+  }
+  for (const GlobalValue &G : M.global_values())
+    if (isExported(G) || G.hasAppendingLinkage() || isa<GlobalAlias>(G) ||
+        (G.use_empty() && (Program.mayLaunch(G) || Forwarding.contains(&G))))
+      Kept.insert(&G);
+  closeOverReferences(Kept);
+  for (Function &F : M)
+    if (!Kept.contains(&F) && !F.isDeclaration()) {
+      F.deleteBody();
+      F.setComdat(nullptr);
+    }
+  for (Function &F : make_early_inc_range(M))
+    if (F.isDeclaration() && F.use_empty() && !Kept.contains(&F))
+      F.eraseFromParent();
+}
+
+HostFacts findLaunches(Module &Host) {
+  HostProgram Program;
+  Program.add(Host);
+  Explorer Found(Program);
+  Found.explore(Host);
+
+  HostFacts Facts;
+  GlobalSet Forwarding = importsOf(Host, Program);
+  closeOverUsers(Forwarding);
+  GlobalSet Open = describeLinks(Host, Program, Found, Forwarding, Facts.Links);
+  Open.insert_range(Found.EscapedKernels);
+  SetVector<StringRef> OpenKernels;
+  for (const GlobalValue *G : Open)
+    if (!kernelName(*G).empty())
+      OpenKernels.insert(kernelName(*G));
+  for (const KernelLaunch &L : Found.Launches)
+    if (L.Facts.Open)
+      OpenKernels.insert(L.Facts.Kernel);
+  Facts.Links.OpenKernels.assign(OpenKernels.begin(), OpenKernels.end());
+  Facts.Links.NeedsOthers = Found.NeedsOthers || !Found.EscapedKernels.empty();
+  for (const KernelLaunch &L : Found.Launches)
+    Facts.Launches.emplace_back(L.Facts).Open =
+        OpenKernels.contains(L.Facts.Kernel);
+  for (const GlobalValue *G : Found.EscapedKernels)
+    Facts.EscapedKernels.emplace_back(kernelName(*G));
+
+  if (!Facts.Links.Defines.empty() || !Facts.Links.Uses.empty()) {
+    prune(Host, Program, Forwarding);
+    raw_string_ostream Out(Facts.Bitcode);
+    WriteBitcodeToFile(Host, Out);
+  }
+  return Facts;
+}
+
+} // namespace cohort
