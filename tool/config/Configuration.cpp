@@ -1,0 +1,221 @@
+#include "tool/config/Configuration.h"
+#include "clang-tidy/ClangTidyOptions.h"
+#include "tool/support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using clang::tidy::ClangTidyOptions;
+
+namespace cohort {
+namespace {
+
+/// One source of settings.
+struct Layer {
+  ClangTidyOptions Values;
+  /// Its file, if it has one.
+  std::string File;
+};
+
+} // namespace
+
+static Error within(StringRef Source, Error Cause) {
+  return createStringError(Source + ": " + toString(std::move(Cause)));
+}
+
+static SmallVector<StringRef> contractPaths(const ClangTidyOptions &Values) {
+  SmallVector<StringRef> Paths;
+  auto Option = Values.CheckOptions.find(ContractsOption);
+  if (Option != Values.CheckOptions.end())
+    SplitString(Option->second.Value, Paths, ";\n");
+  return Paths;
+}
+
+static Error checkValues(const ClangTidyOptions &Values) {
+  for (const auto &List : {Values.Checks, Values.WarningsAsErrors})
+    if (Error Failure = checkSpelling(List.value_or("")))
+      return Failure;
+  for (const auto &Filter :
+       {Values.HeaderFilterRegex, Values.ExcludeHeaderFilterRegex}) {
+    std::string Cause;
+    if (Filter && !Filter->empty() && !Regex(*Filter).isValid(Cause))
+      return createStringError("the header filter '" + *Filter +
+                               "' is not a regular expression: " + Cause);
+  }
+  for (const auto &[Key, Option] : Values.CheckOptions) {
+    if (Key == ScopeOption && !scopeNamed(Option.Value))
+      return createStringError(
+          Key + " is '" + Option.Value +
+          "', not one of tile, warp, squad, block, cluster and grid");
+    if (Key.starts_with("cohort") && Key != ScopeOption &&
+        Key != ContractsOption)
+      return createStringError("unknown option '" + Key + "'; there are '" +
+                               ScopeOption + "' and '" + ContractsOption + "'");
+  }
+  return Error::success();
+}
+
+/// Paths in \p Text start at \p Folder.
+static Expected<ClangTidyOptions> parse(StringRef Text, StringRef Name,
+                                        StringRef Folder) {
+  // clang-tidy wrote this key until version 17, and now rejects it.
+  std::string Current =
+      Regex("^AnalyzeTemporaryDtors:.*$", Regex::Newline).sub("", Text);
+  std::string Cause;
+  auto Values = clang::tidy::parseConfigurationWithDiags(
+      {Current, Name}, [&](const SMDiagnostic &D) {
+        if (Cause.empty())
+          Cause = (Name + ":" + Twine(D.getLineNo()) + ":" +
+                   Twine(D.getColumnNo() + 1) + ": " + D.getMessage())
+                      .str();
+      });
+  if (!Values)
+    return createStringError(
+        Cause.empty() ? Name + ": not a valid configuration" : Twine(Cause));
+  if (Error Failure = checkValues(*Values))
+    return within(Name, std::move(Failure));
+
+  std::vector<std::string> Contracts;
+  for (StringRef Path : contractPaths(*Values))
+    Contracts.push_back(absolutePath(Path.trim(), Folder));
+  if (Values->CheckOptions.contains(ContractsOption))
+    Values->CheckOptions[ContractsOption].Value = join(Contracts, ";");
+  return std::move(*Values);
+}
+
+static Error addFile(const std::string &File, std::vector<Layer> &Layers) {
+  Expected<std::string> Text = readFile(File);
+  if (!Text)
+    return Text.takeError();
+  auto Values = parse(*Text, File, sys::path::parent_path(File));
+  if (!Values)
+    return Values.takeError();
+  Layers.push_back({std::move(*Values), File});
+  return Error::success();
+}
+
+/// The strongest first.
+static Expected<std::vector<Layer>> findLayers(const ConfigFlags &Flags,
+                                               StringRef Folder) {
+  std::vector<Layer> Layers;
+  if (Flags.Config) {
+    auto Values = parse(*Flags.Config, "--config", "");
+    if (!Values)
+      return Values.takeError();
+    Layers.push_back({std::move(*Values), ""});
+  } else if (Flags.ConfigFile) {
+    if (Error Failure = addFile(absolutePath(*Flags.ConfigFile), Layers))
+      return Failure;
+  }
+  for (; !Folder.empty(); Folder = sys::path::parent_path(Folder)) {
+    if (!Layers.empty() &&
+        !Layers.back().Values.InheritParentConfig.value_or(false))
+      break;
+    std::string File = absolutePath(".clang-tidy", Folder);
+    uint64_t Size = 0;
+    if (!sys::fs::is_regular_file(File) || sys::fs::file_size(File, Size) ||
+        Size == 0)
+      continue;
+    if (Error Failure = addFile(File, Layers))
+      return Failure;
+  }
+  return Layers;
+}
+
+static ClangTidyOptions defaults() {
+  ClangTidyOptions Values;
+  Values.Checks = defaultChecks();
+  Values.WarningsAsErrors = "";
+  Values.HeaderFilterRegex = ".*";
+  Values.ExcludeHeaderFilterRegex = "";
+  Values.CheckOptions[ScopeOption] = nameOf(Options().HiddenSyncScope);
+  Values.CheckOptions[ContractsOption] = "";
+  return Values;
+}
+
+static Error addFlags(const ConfigFlags &Flags, ClangTidyOptions &Merged) {
+  ClangTidyOptions Values;
+  Values.Checks = Flags.Checks;
+  Values.WarningsAsErrors = Flags.WarningsAsErrors;
+  Values.HeaderFilterRegex = Flags.HeaderFilter;
+  Values.ExcludeHeaderFilterRegex = Flags.ExcludeHeaderFilter;
+  if (!Flags.ArgumentsBefore.empty())
+    Values.ExtraArgsBefore = Flags.ArgumentsBefore;
+  if (!Flags.ArgumentsAfter.empty())
+    Values.ExtraArgs = Flags.ArgumentsAfter;
+  if (Error Failure = checkValues(Values))
+    return Failure;
+  Merged.mergeWith(Values, 0);
+  std::string &Contracts = Merged.CheckOptions[ContractsOption].Value;
+  for (const std::string &Path : Flags.Contracts)
+    Contracts += (Contracts.empty() ? "" : ";") + absolutePath(Path);
+  return Error::success();
+}
+
+static Error readEngineOptions(ClangTidyOptions &Merged, Settings &Result) {
+  Result.Engine.HiddenSyncScope =
+      *scopeNamed(Merged.CheckOptions[ScopeOption].Value);
+  for (StringRef Path : contractPaths(Merged)) {
+    Expected<std::string> Text = readFile(Path);
+    if (!Text)
+      return within("contracts", Text.takeError());
+    Result.Engine.Contracts.push_back({Path.str(), std::move(*Text)});
+    Result.Files.push_back(Path.str());
+  }
+  return Result.Engine.Contracts.empty() ? Error::success()
+                                         : validate(Result.Engine);
+}
+
+static Expected<Settings> resolve(const ConfigFlags &Flags, StringRef Folder) {
+  auto Layers = findLayers(Flags, Folder);
+  if (!Layers)
+    return Layers.takeError();
+  Settings Result;
+  ClangTidyOptions Merged = defaults();
+  for (auto &[Values, File] : reverse(*Layers)) {
+    if (!File.empty())
+      Result.Files.push_back(File);
+    if (!File.empty() && isForAnotherTool(Values.Checks.value_or(""))) {
+      Values.Checks.reset();
+      Result.IgnoredLists.push_back(File);
+    }
+    Merged.mergeWith(Values, 0);
+  }
+  if (Error Failure = addFlags(Flags, Merged))
+    return Failure;
+  if (Error Failure = readEngineOptions(Merged, Result))
+    return Failure;
+
+  Result.Enabled = enabledChecks(*Merged.Checks, Flags.Verify);
+  Result.Errors = CheckSet::matching(*Merged.WarningsAsErrors);
+  Result.HeaderFilter = *Merged.HeaderFilterRegex;
+  Result.ExcludeHeaderFilter = *Merged.ExcludeHeaderFilterRegex;
+  const ClangTidyOptions::ArgList None;
+  Result.ArgumentsBefore = Merged.ExtraArgsBefore.value_or(None);
+  Result.ArgumentsAfter = Merged.ExtraArgs.value_or(None);
+  Result.RemovedArguments = Merged.RemovedArgs.value_or(None);
+  Result.Yaml = clang::tidy::configurationAsText(Merged);
+  return Result;
+}
+
+Expected<const Settings &> Configuration::settingsFor(StringRef File) {
+  StringRef Folder = sys::path::parent_path(File);
+  auto Known = ByFolder.find(Folder);
+  if (Known != ByFolder.end())
+    return Known->second;
+  Expected<Settings> Result = resolve(Flags, Folder);
+  if (!Result)
+    return Result.takeError();
+  return ByFolder[Folder] = std::move(*Result);
+}
+
+bool Settings::showsHeader(StringRef Path) const {
+  // An empty expression is not valid, and so matches nothing.
+  return Regex(HeaderFilter).match(Path) &&
+         !Regex(ExcludeHeaderFilter).match(Path);
+}
+
+} // namespace cohort

@@ -1,0 +1,62 @@
+// The settings for a file, from .clang-tidy files and the command line.
+#ifndef COHORT_TOOL_CONFIG_CONFIGURATION_H
+#define COHORT_TOOL_CONFIG_CONFIGURATION_H
+
+#include "checks/Engine.h"
+#include "tool/config/CheckSet.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace cohort {
+
+constexpr llvm::StringRef ScopeOption = "cohort-hidden-sync.Scope";
+constexpr llvm::StringRef ContractsOption = "cohort.Contracts";
+
+/// What the command line says. It overrides the files.
+struct ConfigFlags {
+  /// YAML to use in place of .clang-tidy files.
+  std::optional<std::string> Config;
+  std::optional<std::string> ConfigFile;
+  std::optional<std::string> Checks;
+  std::optional<std::string> WarningsAsErrors;
+  std::optional<std::string> HeaderFilter;
+  std::optional<std::string> ExcludeHeaderFilter;
+  std::vector<std::string> Contracts;
+  std::vector<std::string> ArgumentsBefore;
+  std::vector<std::string> ArgumentsAfter;
+  bool Verify = false;
+};
+
+struct Settings {
+  CheckSet Enabled;
+  CheckSet Errors;
+  std::string HeaderFilter;
+  std::string ExcludeHeaderFilter;
+  std::vector<std::string> ArgumentsBefore;
+  std::vector<std::string> ArgumentsAfter;
+  std::vector<std::string> RemovedArguments;
+  Options Engine;
+  /// The files that these settings were read from.
+  std::vector<std::string> Files;
+  /// Those of them whose list of checks is for another tool.
+  std::vector<std::string> IgnoredLists;
+  /// All of it as a .clang-tidy file.
+  std::string Yaml;
+
+  bool showsHeader(llvm::StringRef Path) const;
+};
+
+class Configuration {
+public:
+  explicit Configuration(ConfigFlags Flags) : Flags(std::move(Flags)) {}
+
+  /// \p File is absolute, and need not exist. The result lives as long as this.
+  llvm::Expected<const Settings &> settingsFor(llvm::StringRef File);
+
+private:
+  ConfigFlags Flags;
+  llvm::StringMap<Settings> ByFolder;
+};
+
+} // namespace cohort
+
+#endif

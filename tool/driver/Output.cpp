@@ -1,0 +1,110 @@
+#include "tool/driver/Output.h"
+#include "tool/format/Formats.h"
+#include "tool/report/Fixes.h"
+#include "tool/support/Files.h"
+#include "tool/support/Text.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace cohort {
+
+static Expected<Baseline> readBaseline(StringRef Path) {
+  Expected<std::string> Json = readFile(Path);
+  if (!Json)
+    return Json.takeError();
+  return Baseline::parse(*Json, Path);
+}
+
+Expected<Output> Output::prepare(const Flags &Given) {
+  Output Result(Given);
+  Result.Root = absolutePath(Given.SourceRoot);
+  if (Given.SourceRoot.empty() && Given.Form != Format::Text)
+    Result.Root = repositoryRoot(Result.Root);
+
+  if (!Given.Baseline.empty() && Given.WriteBaseline.empty())
+    if (Error Failure = readBaseline(Given.Baseline).moveInto(Result.Accepted))
+      return Failure;
+  if (!Given.LineFilter.empty())
+    if (Error Failure =
+            LineFilter::parse(Given.LineFilter).moveInto(Result.Lines))
+      return Failure;
+  if (Given.Diff.getNumOccurrences() > 0)
+    if (Error Failure =
+            Change::since(Given.Diff, Result.Root).moveInto(Result.Diff))
+      return Failure;
+  return Result;
+}
+
+Error Output::applyBaseline(Report &Result, ArrayRef<Unit> Units) {
+  const std::string &Path = Given->WriteBaseline;
+  if (!Path.empty()) {
+    Accepted = Baseline::record(Result, Path, Text);
+    if (Error Failure = writeFile(Path, Accepted->text()))
+      return Failure;
+    if (!Given->Quiet)
+      tell("note", "recorded " + counted(Accepted->size(), "finding") +
+                       " in '" + Path + "'");
+  }
+  if (Accepted)
+    Accepted->apply(Result, Units, Text);
+  return Error::success();
+}
+
+Error Output::deliverFixes(const Report &Result, ArrayRef<Unit> Units) {
+  if (!Given->ExportFixes.empty())
+    if (Error Failure =
+            writeFile(Given->ExportFixes, exportFixes(Result, Text)))
+      return Failure;
+  if (!Given->Fix)
+    return Error::success();
+  Expected<size_t> Fixed = applyFixes(Result, Units, Text);
+  if (!Fixed)
+    return Fixed.takeError();
+  if (!Given->Quiet)
+    tell("note", "fixed " + Twine(*Fixed) + " of " +
+                     counted(Result.Warnings.size(), "finding"));
+  return Error::success();
+}
+
+static void chooseColors(raw_fd_ostream &Stream, cl::boolOrDefault Wanted) {
+  Stream.enable_colors(
+      Wanted == cl::BOU_UNSET
+          ? Stream.has_colors() &&
+                sys::Process::GetEnv("NO_COLOR").value_or("").empty()
+          : Wanted == cl::BOU_TRUE);
+}
+
+void Output::print(const Report &Result) {
+  static constexpr std::array Printers = {printText, printJson, printSarif,
+                                          printGitHub, printGitLab};
+  chooseColors(outs(), Given->UseColor);
+  chooseColors(errs(), Given->UseColor);
+  Page P{Result, Text, Root, Given->Verify};
+  Printers[static_cast<size_t>(Given->Form.getValue())](P, outs());
+  outs().flush();
+  printProblems(P, errs());
+}
+
+Expected<bool> Output::deliver(ArrayRef<Unit> Units, ProjectReport Project,
+                               Configuration &Config, size_t FromCache) {
+  Expected<Report> Result = buildReport(
+      Units, std::move(Project), Config, Text, [&](const Finding &F) {
+        return (!Lines || Lines->takes(F)) && (!Diff || Diff->touches(F));
+      });
+  if (!Result)
+    return Result.takeError();
+  addFingerprints(*Result, Root, Text);
+  if (Error Failure = applyBaseline(*Result, Units))
+    return Failure;
+  Result->dropUnselected();
+
+  print(*Result);
+  if (Error Failure = deliverFixes(*Result, Units))
+    return Failure;
+  if (!Given->Quiet)
+    printSummary(*Result, FromCache, errs());
+  return !Result->failsRun();
+}
+
+} // namespace cohort

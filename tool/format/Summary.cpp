@@ -1,0 +1,50 @@
+// The closing lines of a run.
+#include "tool/format/Formats.h"
+#include "tool/support/Text.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace cohort {
+
+/// As in " (2 partial, 1 failed)", less the counts of zero.
+static std::string details(ArrayRef<std::pair<size_t, StringRef>> Counts) {
+  std::vector<std::string> Parts;
+  for (auto [Count, What] : Counts)
+    if (Count > 0)
+      Parts.push_back((Twine(Count) + " " + What).str());
+  return Parts.empty() ? "" : " (" + join(Parts, ", ") + ")";
+}
+
+void printSummary(const Report &Result, size_t FromCache, raw_ostream &Out) {
+  size_t Excused = count_if(Result.Files, [](const FileStatus &File) {
+    return File.State != Status::Analysed && File.IsExcused;
+  });
+  Out << counted(Result.Files.size(), "file")
+      << details({{Result.count(Status::Partial), "partial"},
+                  {Result.count(Status::Failed), "failed"},
+                  {Excused, "excused by the baseline"},
+                  {FromCache, "from the cache"}})
+      << ", " << counted(Result.Kernels, "kernel") << ", "
+      << counted(Result.Sites.size(), "sync site") << ": "
+      << Result.count(Verdict::Proved) << " proved, "
+      << Result.count(Verdict::Refuted) << " refuted, "
+      << Result.count(Verdict::Unknown) << " unknown\n";
+  if (Result.UninstantiatedTemplates > 0)
+    Out << counted(Result.UninstantiatedTemplates, "uninstantiated template")
+        << " not checked\n";
+  if (Result.StaleBaselineEntries > 0)
+    Out << Result.StaleBaselineEntries << " stale baseline "
+        << (Result.StaleBaselineEntries == 1 ? "entry" : "entries")
+        << "; --write-baseline drops them\n";
+  Out << counted(Result.Warnings.size(), "finding")
+      << details({{Result.errors(), "treated as errors"},
+                  {Result.Hidden.NoLint, "hidden by NOLINT"},
+                  {Result.Hidden.Headers, "hidden by the header filter"},
+                  {Result.Hidden.Lines, "hidden outside the selected lines"},
+                  {Result.Hidden.Baseline, "hidden by the baseline"}})
+      << '\n';
+}
+
+} // namespace cohort

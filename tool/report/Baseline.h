@@ -1,0 +1,39 @@
+// The findings and partly analysed files that a project has accepted.
+#ifndef COHORT_TOOL_REPORT_BASELINE_H
+#define COHORT_TOOL_REPORT_BASELINE_H
+
+#include "tool/report/Identity.h"
+#include <map>
+
+namespace cohort {
+
+class Baseline {
+public:
+  /// The paths in a baseline start at the folder of its file, \p Path.
+  static Baseline record(const Report &Result, llvm::StringRef Path,
+                         Sources &Text);
+  static llvm::Expected<Baseline> parse(llvm::StringRef Json,
+                                        llvm::StringRef Path);
+
+  /// JSON, sorted, with one line for each entry.
+  std::string text() const;
+  size_t size() const { return Findings.size(); }
+
+  /// Hides one warning for each entry, and excuses the recorded files. An entry
+  /// is stale if it hides nothing, though its file is gone or \p Units read it.
+  void apply(Report &Result, llvm::ArrayRef<Unit> Units, Sources &Text) const;
+
+private:
+  explicit Baseline(llvm::StringRef Path);
+
+  std::vector<const Identity *> hideWarnings(Report &Result,
+                                             Sources &Text) const;
+
+  std::string Root;
+  std::vector<Identity> Findings;
+  std::map<std::string, Status> Files;
+};
+
+} // namespace cohort
+
+#endif

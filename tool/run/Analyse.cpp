@@ -1,0 +1,108 @@
+#include "tool/run/Analyse.h"
+#include "checks/facts/Encoding.h"
+#include "checks/lower/clang/Lower.h"
+#include "tool/support/Files.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace cohort {
+namespace {
+
+/// Where a run with no cache shares its precompiled headers.
+class ScratchFolder {
+public:
+  ScratchFolder() = default;
+  ScratchFolder(const ScratchFolder &) = delete;
+  ScratchFolder &operator=(const ScratchFolder &) = delete;
+  ~ScratchFolder() {
+    if (!Path.empty())
+      std::ignore = sys::fs::remove_directories(Path);
+  }
+
+  /// Empty if there is no room for one.
+  std::string create() {
+    if (sys::fs::createUniqueDirectory("cohort-tidy", Path))
+      Path.clear();
+    return Path.str().str();
+  }
+
+private:
+  SmallString<128> Path;
+};
+
+} // namespace
+
+UnitResult analyseUnit(const Unit &U, const LowerJob &Job, const Cache &Store) {
+  Cache::Time Started = Cache::now();
+  Expected<LoweredUnit> Lowered = lower(Job);
+  if (!Lowered)
+    return UnitResult::failure(Lowered.takeError());
+
+  UnitResult Result;
+  std::vector<std::string> Read = std::move(Lowered->Dependencies);
+  std::vector<std::string> Absent = std::move(Lowered->Absent);
+  Read.push_back(U.Compile.File);
+  sort(Read);
+  Read.erase(unique(Read), Read.end());
+  for (const std::string &File : Read)
+    if (std::string Digest = digestOfFile(File); !Digest.empty())
+      Result.Read.push_back({File, Digest});
+    else
+      Absent.push_back(File);
+
+  FileFacts Facts = analyseFile(std::move(*Lowered), U.Opts);
+  Result.UninstantiatedTemplates = Facts.UninstantiatedTemplates;
+  Result.Facts = encode(Facts);
+  Store.keep(U, Result, std::move(Absent), Started);
+  return Result;
+}
+
+static UnitResult resultOf(Expected<std::string> Bytes) {
+  if (!Bytes)
+    return UnitResult::failure(Bytes.takeError());
+  if (std::optional<UnitResult> Result = decode<UnitResult>(*Bytes))
+    return std::move(*Result);
+  return UnitResult::failure(createStringError("the worker gave no result"));
+}
+
+size_t analyseUnits(MutableArrayRef<Unit> Units, Cache &Store, Limits Within,
+                    function_ref<void(size_t)> Progress) {
+  size_t Cached = 0;
+  std::vector<Unit *> Missing;
+  for (Unit &U : Units) {
+    if (U.Result.failed())
+      continue;
+    if (std::optional<UnitResult> Found = Store.find(U)) {
+      U.Result = std::move(*Found);
+      ++Cached;
+    } else {
+      Missing.push_back(&U);
+    }
+  }
+
+  ScratchFolder Scratch;
+  std::string PchFolder = Store.pchFolder();
+  if (PchFolder.empty() && Missing.size() > 1)
+    PchFolder = Scratch.create();
+  std::vector<LowerJob> Jobs;
+  Jobs.reserve(Missing.size());
+  for (const Unit *U : Missing)
+    Jobs.push_back({U->Compile, {}, PchFolder});
+  shareIncludes(Jobs);
+
+  size_t Done = Units.size() - Missing.size();
+  Progress(Done);
+  runInChildren(
+      Jobs.size(), Within,
+      [&](size_t I) {
+        return encode(analyseUnit(*Missing[I], Jobs[I], Store));
+      },
+      [&](size_t I, Expected<std::string> Bytes) {
+        Missing[I]->Result = resultOf(std::move(Bytes));
+        Progress(++Done);
+      });
+  return Cached;
+}
+
+} // namespace cohort

@@ -1,0 +1,22 @@
+// The per-file step.
+#ifndef COHORT_TOOL_RUN_ANALYSE_H
+#define COHORT_TOOL_RUN_ANALYSE_H
+
+#include "tool/run/Cache.h"
+#include "tool/support/Child.h"
+
+namespace cohort {
+
+/// Runs in this process, which should be a child. Results for overlays must not
+/// reach a cache: pass one that is not open.
+UnitResult analyseUnit(const Unit &U, const LowerJob &Job, const Cache &Store);
+
+/// Fills in the result of each unit that has not failed already, from the cache
+/// or from a child process. Calls \p Progress after each, with how many are
+/// done, and returns how many came from the cache.
+size_t analyseUnits(llvm::MutableArrayRef<Unit> Units, Cache &Store,
+                    Limits Within, llvm::function_ref<void(size_t)> Progress);
+
+} // namespace cohort
+
+#endif

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+cohort_library(cohortRun SOURCES ${sources}
+               LINK cohortConfig cohortCommand cohortLower)
+set_source_files_properties(Stored.cpp PROPERTIES
+  COMPILE_DEFINITIONS COHORT_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,54 @@
+// One file under one compile command and architecture, and its result.
+#ifndef COHORT_TOOL_RUN_UNIT_H
+#define COHORT_TOOL_RUN_UNIT_H
+
+#include "checks/Engine.h"
+#include "checks/lower/clang/LowerJob.h"
+
+namespace cohort {
+
+/// A file that was read, with the digest of its text.
+struct Dependency {
+  std::string File;
+  std::string Digest;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.File, S.Digest);
+  }
+};
+
+struct UnitResult {
+  /// Why there are no facts, if so.
+  std::string Failure;
+  /// The encoded FileFacts. Only the join needs to decode them.
+  std::string Facts;
+  unsigned UninstantiatedTemplates = 0;
+  std::vector<Dependency> Read;
+
+  static UnitResult failure(llvm::Error Cause) {
+    return {toString(std::move(Cause)), "", 0, {}};
+  }
+  bool failed() const { return !Failure.empty(); }
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Failure, S.Facts, S.UninstantiatedTemplates, S.Read);
+  }
+};
+
+struct Unit {
+  Compilation Compile;
+  Options Opts;
+  UnitResult Result;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Compile, S.Opts, S.Result);
+  }
+};
+
+/// Sorts units, and drops repeats, so that a result depends neither on the
+/// order of the inputs nor on how they were split into shards.
+void putInOrder(std::vector<Unit> &Units);
+
+} // namespace cohort
+
+#endif

@@ -1,0 +1,34 @@
+#include "tool/run/UnitPlanner.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace cohort {
+
+Expected<std::vector<Unit>> UnitPlanner::plan(CompileCommand Command,
+                                              const Settings &For) {
+  std::pair Key(For.ArgumentsBefore, For.ArgumentsAfter);
+  auto Known = ByExtraArguments.find(Key);
+  if (Known == ByExtraArguments.end()) {
+    Expected<Planner> Created = Planner::create(
+        {Base.CudaPath, Base.Architecture, Key.first, Key.second});
+    if (!Created)
+      return Created.takeError();
+    Known = ByExtraArguments.emplace(Key, std::move(*Created)).first;
+  }
+
+  for (const std::string &Argument : For.RemovedArguments)
+    erase(Command.Arguments, Argument);
+  std::vector<Unit> Units;
+  if (auto Planned = Known->second.plan(Command)) {
+    for (Compilation &Compile : *Planned)
+      Units.push_back({std::move(Compile), For.Engine, {}});
+  } else {
+    Units.emplace_back();
+    Units.back().Compile.File = Command.File;
+    Units.back().Result = UnitResult::failure(Planned.takeError());
+  }
+  return Units;
+}
+
+} // namespace cohort
