@@ -16,6 +16,8 @@ target_include_directories(cohortSettings INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(cohortSettings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(cohortSettings INTERFACE LLVM)
 target_compile_options(cohortSettings INTERFACE -Wall -Wextra -Werror
+  # Clang 22 warns of libstdc++ 12's own use of what that library deprecates.
+  -U__DEPRECATED
   # Without a time stamp, ccache can reuse the precompiled header.
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 

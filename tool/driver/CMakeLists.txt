@@ -1,3 +1,3 @@
 cohort_library(cohortFlags SOURCES Flags.cpp LINK cohortRun)
 cohort_program(cohort-tidy SOURCES Commands.cpp Inputs.cpp Main.cpp Output.cpp
-               LINK cohortFlags cohortFormat cohortTidy)
+               LINK cohortFlags cohortLsp cohortTidy)

@@ -2,6 +2,7 @@
 #include "tool/driver/Inputs.h"
 #include "tool/driver/Output.h"
 #include "tool/format/Manual.h"
+#include "tool/lsp/Server.h"
 #include "tool/run/Analyse.h"
 #include "tool/run/Join.h"
 #include "tool/support/Files.h"
@@ -139,7 +140,15 @@ Expected<bool> emitFacts(const Flags &Given) {
   return Passes;
 }
 
-Expected<bool> runServer(const Flags &) { return false; }
+Expected<bool> runServer(const Flags &Given) {
+  return lsp::serve({Given.configuration(),
+                     {Given.CudaPath, Given.Architecture, {}, {}},
+                     Given.BuildPath,
+                     Given.CompileFlags,
+                     Given.Baseline,
+                     openCache(Given),
+                     limitsOf(Given)});
+}
 
 Expected<bool> describe(const Flags &Given) {
   if (Given.Explain.getNumOccurrences() > 0) {

@@ -47,9 +47,7 @@ private:
     Expected<Project> Loaded = Project::load(Path);
     if (!Loaded)
       return Loaded.takeError();
-    Read.push_back(sys::fs::is_directory(Path)
-                       ? absolutePath(Path + "/compile_commands.json")
-                       : absolutePath(Path));
+    Read.push_back(Project::fileOf(Path));
     return Projects.emplace(Path, std::move(*Loaded)).first->second;
   }
 

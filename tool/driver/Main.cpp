@@ -33,8 +33,9 @@ static Error checkUsage(const Flags &G) {
           G.EmitFacts, {&G.Join, &G.Lsp, &G.Fix, &G.ExportFixes, &G.Baseline,
                         &G.WriteBaseline, &G.Diff, &G.LineFilter, &G.Form}))
     return Failure;
-  return checkExcludes(G.Join, {&G.Shard, &G.Architecture, &G.Contracts, &G.Lsp,
-                                &G.ArgumentsBefore, &G.ArgumentsAfter});
+  // These shape the facts, so they belong to the step that writes them.
+  return checkExcludes(G.Join,
+                       {&G.Shard, &G.Architecture, &G.Lsp, &G.CudaPath});
 }
 
 static Expected<bool> run(const Flags &Given) {

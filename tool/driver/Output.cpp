@@ -9,13 +9,6 @@ using namespace llvm;
 
 namespace cohort {
 
-static Expected<Baseline> readBaseline(StringRef Path) {
-  Expected<std::string> Json = readFile(Path);
-  if (!Json)
-    return Json.takeError();
-  return Baseline::parse(*Json, Path);
-}
-
 Expected<Output> Output::prepare(const Flags &Given) {
   Output Result(Given);
   Result.Root = absolutePath(Given.SourceRoot);
@@ -23,7 +16,8 @@ Expected<Output> Output::prepare(const Flags &Given) {
     Result.Root = repositoryRoot(Result.Root);
 
   if (!Given.Baseline.empty() && Given.WriteBaseline.empty())
-    if (Error Failure = readBaseline(Given.Baseline).moveInto(Result.Accepted))
+    if (Error Failure =
+            Baseline::read(Given.Baseline).moveInto(Result.Accepted))
       return Failure;
   if (!Given.LineFilter.empty())
     if (Error Failure =

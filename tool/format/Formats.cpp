@@ -24,4 +24,10 @@ StringRef nameOf(Verdict V) {
   return Names[static_cast<size_t>(V)];
 }
 
+std::string describe(const SiteVerdict &Site) {
+  return (nameOf(Site.Group) + " sync " + nameOf(Site.Result) +
+          (Site.Detail.empty() ? "" : ": ") + Site.Detail)
+      .str();
+}
+
 } // namespace cohort

@@ -25,6 +25,8 @@ struct Page {
 };
 
 llvm::StringRef nameOf(Verdict V);
+/// As in "block sync proved: all 256 threads reach it".
+std::string describe(const SiteVerdict &Site);
 
 void printText(const Page &P, llvm::raw_ostream &Out);
 void printJson(const Page &P, llvm::raw_ostream &Out);

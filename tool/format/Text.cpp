@@ -94,11 +94,7 @@ void printText(const Page &P, raw_ostream &Out) {
   if (!P.ListsSites)
     return;
   for (const SiteVerdict &Site : P.Result.Sites)
-    printLine(P, Site.Loc, "remark",
-              (nameOf(Site.Group) + " sync " + nameOf(Site.Result) +
-               (Site.Detail.empty() ? "" : ": ") + Site.Detail)
-                  .str(),
-              Out);
+    printLine(P, Site.Loc, "remark", describe(Site), Out);
 }
 
 void printProblems(const Page &P, raw_ostream &Out) {

@@ -76,6 +76,13 @@ static bool fromJSON(const json::Value &Value, FileStatus &File,
   return Name == nameOf(File.State);
 }
 
+Expected<Baseline> Baseline::read(StringRef Path) {
+  Expected<std::string> Json = readFile(Path);
+  if (!Json)
+    return Json.takeError();
+  return parse(*Json, Path);
+}
+
 Expected<Baseline> Baseline::parse(StringRef Json, StringRef Path) {
   auto Invalid = [&](Error Cause) {
     return createStringError("'" + Path + "' is not a valid baseline: " +

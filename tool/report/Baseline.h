@@ -12,6 +12,7 @@ public:
   /// The paths in a baseline start at the folder of its file, \p Path.
   static Baseline record(const Report &Result, llvm::StringRef Path,
                          Sources &Text);
+  static llvm::Expected<Baseline> read(llvm::StringRef Path);
   static llvm::Expected<Baseline> parse(llvm::StringRef Json,
                                         llvm::StringRef Path);
 

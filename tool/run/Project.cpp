@@ -31,6 +31,12 @@ Expected<Project> Project::load(StringRef Path) {
   return Project(std::move(*Commands));
 }
 
+std::string Project::fileOf(StringRef Path) {
+  std::string File = absolutePath(Path);
+  return fs::is_directory(File) ? absolutePath("compile_commands.json", File)
+                                : File;
+}
+
 /// Sorted.
 static std::vector<std::string> entriesOf(const Twine &Folder) {
   std::vector<std::string> Entries;

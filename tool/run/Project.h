@@ -14,6 +14,7 @@ class Project {
 public:
   /// \p Path is a compile_commands.json or its folder.
   static llvm::Expected<Project> load(llvm::StringRef Path);
+  static std::string fileOf(llvm::StringRef Path);
   /// The .cu files in a folder and in the folders near it, with \p Flags.
   static Project around(llvm::StringRef Folder,
                         llvm::ArrayRef<std::string> Flags);
