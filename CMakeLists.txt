@@ -5,6 +5,7 @@ project(cohort VERSION 0.1.0 LANGUAGES CXX
 # A project that takes Cohort as a subdirectory wants the header, not LLVM.
 option(COHORT_BUILD_TOOL "Build cohort-tidy" ${PROJECT_IS_TOP_LEVEL})
 option(COHORT_BUILD_TESTS "Build the tests" ${COHORT_BUILD_TOOL})
+option(COHORT_INSTALL "Add the rules for install and CPack" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
 
@@ -20,4 +21,9 @@ if(COHORT_BUILD_TOOL)
     enable_testing()
     add_subdirectory(test)
   endif()
+endif()
+
+include(tool/cmake/CohortCheck.cmake)
+if(COHORT_INSTALL AND TARGET cohort)
+  include(tool/cmake/Package.cmake)
 endif()

@@ -5,7 +5,7 @@
 using namespace llvm;
 using clang::tidy::GlobList;
 
-namespace cohort {
+namespace cohort::tool {
 
 CheckSet CheckSet::matching(StringRef Globs) {
   GlobList List(Globs);
@@ -83,4 +83,4 @@ Expected<Check> parseCheck(StringRef Name) {
   return unknownCheck(Name);
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -5,7 +5,7 @@
 #include "checks/facts/Check.h"
 #include "llvm/Support/Error.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 class CheckSet {
 public:
@@ -41,6 +41,6 @@ bool isForAnotherTool(llvm::StringRef Globs);
 /// The check with this name, with or without its prefix.
 llvm::Expected<Check> parseCheck(llvm::StringRef Name);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -10,7 +10,7 @@
 using namespace llvm;
 using clang::tidy::ClangTidyOptions;
 
-namespace cohort {
+namespace cohort::tool {
 namespace {
 
 /// One source of settings.
@@ -218,4 +218,4 @@ bool Settings::showsHeader(StringRef Path) const {
          !Regex(ExcludeHeaderFilter).match(Path);
 }
 
-} // namespace cohort
+} // namespace cohort::tool

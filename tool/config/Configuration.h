@@ -6,7 +6,7 @@
 #include "tool/config/CheckSet.h"
 #include "llvm/ADT/StringMap.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 constexpr llvm::StringRef ScopeOption = "cohort-hidden-sync.Scope";
 constexpr llvm::StringRef ContractsOption = "cohort.Contracts";
@@ -57,6 +57,6 @@ private:
   llvm::StringMap<Settings> ByFolder;
 };
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -13,7 +13,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 static Limits limitsOf(const Flags &Given) {
   return {hardware_concurrency(Given.Jobs).compute_thread_count(),
@@ -27,7 +27,7 @@ static Cache openCache(const Flags &Given) {
     Folder = Cache::defaultFolder();
   if (Folder.empty() || Given.NoCache)
     return {};
-  Expected<Cache> Store = Cache::open(Folder, uint64_t{Given.CacheSize} << 20);
+  Expected<Cache> Store = Cache::open(Folder, Given.CacheSize);
   if (Store)
     return std::move(*Store);
   tell("note", toString(Store.takeError()));
@@ -176,4 +176,4 @@ Expected<bool> describe(const Flags &Given) {
   return true;
 }
 
-} // namespace cohort
+} // namespace cohort::tool

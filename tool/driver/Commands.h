@@ -5,7 +5,7 @@
 
 #include "tool/driver/Flags.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 /// Analyses source files, or joins facts files, and reports.
 llvm::Expected<bool> runChecks(const Flags &Given);
@@ -15,6 +15,6 @@ llvm::Expected<bool> runServer(const Flags &Given);
 /// --list-checks, --dump-config and --explain.
 llvm::Expected<bool> describe(const Flags &Given);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

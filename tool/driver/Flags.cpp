@@ -1,12 +1,14 @@
 #include "tool/driver/Flags.h"
+#include "tool/run/Cache.h"
 #include "tool/run/Stored.h"
+#include "tool/support/Child.h"
 #include "llvm/Config/llvm-config.h"
 
 using namespace llvm;
 using cl::desc;
 using cl::value_desc;
 
-namespace cohort {
+namespace cohort::tool {
 
 static constexpr const char *Overview =
     R"(checks the barriers, collectives and launches of CUDA code.
@@ -53,7 +55,7 @@ Flags::Flags()
                desc("Hide the findings that this file records")),
       WriteBaseline("write-baseline", value_desc("file"),
                     desc("Record the findings and partly analysed files")),
-      Form("format", desc("The form of standard output"),
+      Form("format", value_desc("name"), desc("The form of standard output"),
            cl::values(
                clEnumValN(Format::Text, "text", "Clang's style (the default)"),
                clEnumValN(Format::Json, "json", "One JSON object"),
@@ -69,11 +71,11 @@ Flags::Flags()
       UseColor("use-color", desc("Use colours (default: on a terminal)")),
       Jobs("j", cl::Prefix, value_desc("n"),
            desc("Files to analyse at once (default: one a core)")),
-      Timeout("timeout", value_desc("seconds"), cl::init(600),
+      Timeout("timeout", value_desc("seconds"), cl::init(Limits().Seconds),
               desc("The time for one file (default: 600; 0 is no limit)")),
       CacheDir("cache-dir", value_desc("dir"),
                desc("The cache (default: $XDG_CACHE_HOME/cohort)")),
-      CacheSize("cache-size", value_desc("MiB"), cl::init(4096),
+      CacheSize("cache-size", value_desc("MiB"), cl::init(Cache::DefaultMiB),
                 desc("The size to trim the cache to (default: 4096)")),
       NoCache("no-cache", desc("Neither read nor write the cache")),
       EmitFacts("emit-facts", value_desc("file"),
@@ -129,4 +131,4 @@ ConfigFlags Flags::configuration() const {
   return Result;
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -5,7 +5,7 @@
 #include "tool/config/Configuration.h"
 #include "llvm/Support/CommandLine.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 enum class Format : uint8_t { Text, Json, Sarif, GitHub, GitLab };
 
@@ -54,6 +54,6 @@ struct Flags {
   Text Explain;
 };
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

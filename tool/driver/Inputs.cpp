@@ -1,90 +1,34 @@
 #include "tool/driver/Inputs.h"
-#include "tool/run/Project.h"
+#include "tool/run/CommandFinder.h"
 #include "tool/run/UnitPlanner.h"
 #include "tool/support/Files.h"
 #include "tool/support/Text.h"
 #include "llvm/Support/FileSystem.h"
-#include <set>
 
 using namespace llvm;
 
-namespace cohort {
-namespace {
+namespace cohort::tool {
 
-class CommandFinder {
-public:
-  CommandFinder(const Flags &Given, std::vector<std::string> &Read)
-      : Given(Given), Read(Read) {}
-
-  Expected<std::vector<CompileCommand>> findAll() {
-    std::vector<CompileCommand> Commands;
-    for (const std::string &File : Given.Files) {
-      auto Found = find(absolutePath(File));
-      if (!Found)
-        return Found.takeError();
-      append_range(Commands, *Found);
-    }
-    if (!Given.Files.empty())
-      return Commands;
-
-    if (Given.BuildPath.empty() || Given.CompileFlags)
-      return createStringError("no input: name files, or give -p BUILD_DIR "
-                               "alone (see --help)");
-    Expected<Project &> Whole = load(Given.BuildPath);
-    if (!Whole)
-      return Whole.takeError();
-    if (Whole->commands().empty())
-      return createStringError("the database in '" + Given.BuildPath +
-                               "' compiles no CUDA file");
-    return Whole->commands().vec();
+static Expected<std::vector<CompileCommand>>
+findCommands(const Flags &Given, CommandFinder &Finder) {
+  if (Given.Files.empty() && (Given.BuildPath.empty() || Given.CompileFlags))
+    return createStringError(
+        "no input: name files, or give -p BUILD_DIR alone (see --help)");
+  if (Given.Files.empty())
+    return Finder.findAll();
+  std::vector<CompileCommand> Commands;
+  for (const std::string &File : Given.Files) {
+    auto Found = Finder.find(absolutePath(File));
+    if (!Found)
+      return Found.takeError();
+    append_range(Commands, *Found);
   }
-
-private:
-  Expected<Project &> load(const std::string &Path) {
-    auto Known = Projects.find(Path);
-    if (Known != Projects.end())
-      return Known->second;
-    Expected<Project> Loaded = Project::load(Path);
-    if (!Loaded)
-      return Loaded.takeError();
-    Read.push_back(Project::fileOf(Path));
-    return Projects.emplace(Path, std::move(*Loaded)).first->second;
-  }
-
-  Expected<std::vector<CompileCommand>> find(const std::string &File) {
-    std::string Database = Given.BuildPath;
-    if (Given.CompileFlags)
-      Database.clear();
-    else if (Database.empty())
-      Database = Project::findDatabase(File).value_or("");
-
-    std::optional<CompileCommand> Borrowed;
-    if (!Database.empty()) {
-      Expected<Project &> Known = load(Database);
-      if (!Known)
-        return Known.takeError();
-      if (auto Commands = Known->commandsFor(File); !Commands.empty())
-        return Commands;
-      if (!Given.BuildPath.empty())
-        Borrowed = Known->borrowCommand(File);
-    }
-    if (sys::fs::is_directory(File))
-      return createStringError("'" + File +
-                               "' is a folder, and no compile database lists a "
-                               "CUDA file in it");
-    if (Borrowed && sys::fs::exists(File) && !Given.Quiet)
+  if (!Given.Quiet)
+    for (const std::string &File : Finder.Borrowers)
       tell("note", "'" + File + "' is not in the database, so it takes the " +
                        "flags of the nearest file that is");
-    return std::vector{Borrowed.value_or(commandFromFlags(
-        File, Given.CompileFlags.value_or(std::vector<std::string>())))};
-  }
-
-  const Flags &Given;
-  std::vector<std::string> &Read;
-  std::map<std::string, Project> Projects;
-};
-
-} // namespace
+  return Commands;
+}
 
 /// Deals the files out in order of name, so that neighbours, which cost about
 /// the same, go to different shards.
@@ -102,28 +46,23 @@ static void keepShard(std::vector<CompileCommand> &Commands, Shard Part) {
 Expected<Inputs> findInputs(const Flags &Given, Shard Part,
                             Configuration &Config) {
   Inputs Result;
-  auto Commands = CommandFinder(Given, Result.Read).findAll();
+  CommandFinder Finder(Given.BuildPath, Given.CompileFlags);
+  auto Commands = findCommands(Given, Finder);
   if (!Commands)
     return Commands.takeError();
   keepShard(*Commands, Part);
+  Result.Read = Finder.Databases;
 
   UnitPlanner Planner({Given.CudaPath, Given.Architecture, {}, {}});
-  for (const CompileCommand &Command : *Commands) {
-    Expected<const Settings &> For = Config.settingsFor(Command.File);
-    if (!For)
-      return For.takeError();
-    append_range(Result.Read, For->Files);
-    auto Units = Planner.plan(Command, *For);
-    if (!Units)
-      return Units.takeError();
-    append_range(Result.Units, *Units);
+  if (Error Failure = Planner.planAll(*Commands, Config).moveInto(Result.Units))
+    return Failure;
+  for (Unit &U : Result.Units) {
+    const std::string &File = U.Compile.File;
+    append_range(Result.Read, cantFail(Config.settingsFor(File)).Files);
+    if (std::error_code Cause =
+            sys::fs::access(File, sys::fs::AccessMode::Exist))
+      U.Result.Failure = "cannot read '" + File + "': " + Cause.message();
   }
-  for (Unit &U : Result.Units)
-    if (auto Failure =
-            sys::fs::access(U.Compile.File, sys::fs::AccessMode::Exist))
-      U.Result.Failure =
-          "cannot read '" + U.Compile.File + "': " + Failure.message();
-  putInOrder(Result.Units);
 
   if (Part.Count == 1 &&
       all_of(Result.Units, [](const Unit &U) { return U.Result.failed(); }))
@@ -131,4 +70,4 @@ Expected<Inputs> findInputs(const Flags &Given, Shard Part,
   return Result;
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -5,7 +5,7 @@
 #include "tool/driver/Flags.h"
 #include "tool/run/FactsFile.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 struct Inputs {
   /// In order. Empty only for a shard.
@@ -17,6 +17,6 @@ struct Inputs {
 llvm::Expected<Inputs> findInputs(const Flags &Given, Shard Part,
                                   Configuration &Config);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

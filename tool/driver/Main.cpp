@@ -2,18 +2,17 @@
 #include "tool/support/Text.h"
 
 using namespace llvm;
-using namespace cohort;
+using namespace cohort::tool;
 
 static bool isGiven(const cl::Option &Option) {
   return Option.getNumOccurrences() > 0;
 }
 
-static Error checkExcludes(const cl::Option &Mode,
-                           ArrayRef<const cl::Option *> Others) {
-  for (const cl::Option *Other : Others)
-    if (isGiven(Mode) && isGiven(*Other))
-      return createStringError("--" + Mode.ArgStr + " does not go with --" +
-                               Other->ArgStr);
+static Error checkExcludes(StringRef Mode, ArrayRef<StringRef> Others) {
+  const auto &Options = cl::getRegisteredOptions();
+  for (StringRef Other : Others)
+    if (isGiven(*Options.lookup(Mode)) && isGiven(*Options.lookup(Other)))
+      return createStringError("--" + Mode + " does not go with --" + Other);
   return Error::success();
 }
 
@@ -27,15 +26,15 @@ static Error checkUsage(const Flags &G) {
                                   &G.EmitFacts, &G.ExportFixes})
     if (isGiven(*Path) && Path->empty())
       return createStringError("the value of '" + Path->ArgStr + "' is empty");
-  if (Error Failure = checkExcludes(G.Config, {&G.ConfigFile}))
+  if (Error Failure = checkExcludes("config", {"config-file"}))
     return Failure;
   if (Error Failure = checkExcludes(
-          G.EmitFacts, {&G.Join, &G.Lsp, &G.Fix, &G.ExportFixes, &G.Baseline,
-                        &G.WriteBaseline, &G.Diff, &G.LineFilter, &G.Form}))
+          "emit-facts", {"join", "lsp", "fix", "export-fixes", "baseline",
+                         "write-baseline", "diff", "line-filter", "format"}))
     return Failure;
   // These shape the facts, so they belong to the step that writes them.
-  return checkExcludes(G.Join,
-                       {&G.Shard, &G.Architecture, &G.Lsp, &G.CudaPath});
+  return checkExcludes("join", {"shard", "arch", "contracts", "cuda-path",
+                                "extra-arg", "extra-arg-before", "lsp"});
 }
 
 static Expected<bool> run(const Flags &Given) {

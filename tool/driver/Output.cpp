@@ -7,7 +7,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 Expected<Output> Output::prepare(const Flags &Given) {
   Output Result(Given);
@@ -101,4 +101,4 @@ Expected<bool> Output::deliver(ArrayRef<Unit> Units, ProjectReport Project,
   return !Result->failsRun();
 }
 
-} // namespace cohort
+} // namespace cohort::tool

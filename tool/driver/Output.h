@@ -6,7 +6,7 @@
 #include "tool/report/Baseline.h"
 #include "tool/report/Lines.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 class Output {
 public:
@@ -34,6 +34,6 @@ private:
   std::optional<Change> Diff;
 };
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

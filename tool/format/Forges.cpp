@@ -7,7 +7,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 namespace {
 
 /// Both have room for one place and one text.
@@ -75,4 +75,4 @@ void printGitLab(const Page &P, raw_ostream &Out) {
   Out << formatv("{0:2}\n", json::Value(std::move(Issues)));
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -5,7 +5,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 std::string Page::pathOf(StringRef File) const {
   return validUtf8(pathUnder(File, Root).value_or(File.str()));
@@ -30,4 +30,4 @@ std::string describe(const SiteVerdict &Site) {
       .str();
 }
 
-} // namespace cohort
+} // namespace cohort::tool

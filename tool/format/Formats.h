@@ -8,7 +8,7 @@ namespace llvm {
 class raw_ostream;
 } // namespace llvm
 
-namespace cohort {
+namespace cohort::tool {
 
 struct Page {
   const Report &Result;
@@ -39,6 +39,6 @@ void printProblems(const Page &P, llvm::raw_ostream &Out);
 void printSummary(const Report &Result, size_t FromCache,
                   llvm::raw_ostream &Out);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -5,7 +5,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 static void writePlace(json::OStream &J, const SourceLoc &Loc) {
   J.attribute("file", validUtf8(Loc.File));
@@ -80,4 +80,4 @@ void printJson(const Page &P, raw_ostream &Out) {
   Out << '\n';
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -4,7 +4,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 static StringRef stemOf(Check Id) { return infoOf(Id).Name.split('-').second; }
 
@@ -32,4 +32,4 @@ std::string describeFix(const Finding &F) {
   return "Apply the fix";
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -4,7 +4,7 @@
 
 #include "checks/facts/Finding.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 /// Markdown.
 llvm::StringRef pageOf(Check Id);
@@ -15,6 +15,6 @@ std::optional<std::string> pageFileOf(Check Id);
 /// As in "Insert COHORT_COLLECTIVE(block)".
 std::string describeFix(const Finding &F);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

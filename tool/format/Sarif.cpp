@@ -13,7 +13,7 @@ using namespace llvm;
 using json::Array;
 using json::Object;
 
-namespace cohort {
+namespace cohort::tool {
 
 static constexpr StringRef RootId = "%SRCROOT%";
 
@@ -153,4 +153,4 @@ void printSarif(const Page &P, raw_ostream &Out) {
   Out << formatv("{0:2}\n", Log);
 }
 
-} // namespace cohort
+} // namespace cohort::tool

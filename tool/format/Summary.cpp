@@ -6,7 +6,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 /// As in " (2 partial, 1 failed)", less the counts of zero.
 static std::string details(ArrayRef<std::pair<size_t, StringRef>> Counts) {
@@ -47,4 +47,4 @@ void printSummary(const Report &Result, size_t FromCache, raw_ostream &Out) {
       << '\n';
 }
 
-} // namespace cohort
+} // namespace cohort::tool

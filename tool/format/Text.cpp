@@ -8,7 +8,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 using Colors = raw_ostream::Colors;
 
@@ -118,4 +118,4 @@ void printProblems(const Page &P, raw_ostream &Out) {
   }
 }
 
-} // namespace cohort
+} // namespace cohort::tool

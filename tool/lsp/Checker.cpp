@@ -11,7 +11,7 @@
 
 using namespace llvm;
 
-namespace cohort::lsp {
+namespace cohort::tool::lsp {
 
 static std::string stampOf(const std::string &Database) {
   sys::fs::file_status Status;
@@ -96,11 +96,13 @@ static Expected<View> check(Unit U, const Buffer &Document,
                             Configuration &Config, const ServerOptions &Opts) {
   bool IsMain = realPath(U.Compile.File) == realPath(Document.File);
   U.Opts.HoverFile = IsMain ? U.Compile.File : Document.File;
-  LowerJob Job{U.Compile, overlaysOf(Open, U.Compile.File),
-               Opts.Store.pchFolder(), LowerJob::AllDirectives};
+  LowerJob Job{U.Compile,
+               overlaysOf(Open, U.Compile.File),
+               Opts.Store.pchFolder(),
+               {LowerJob::AllDirectives}};
   // Precompiling a header that is being edited would be work for nothing.
   if (!IsMain && digestOfFile(Document.File) != digest(Document.Text))
-    Job.SharedDirectives = 0;
+    Job.SharedDirectives.clear();
   if (!U.Result.failed())
     U.Result = analyseUnit(U, Job, Cache());
   if (U.Result.failed())
@@ -152,4 +154,4 @@ Expected<std::unique_ptr<Child>> Checker::start(const Buffer &Document,
       Opts.Within.Seconds);
 }
 
-} // namespace cohort::lsp
+} // namespace cohort::tool::lsp

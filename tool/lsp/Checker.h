@@ -7,7 +7,7 @@
 #include "tool/run/UnitPlanner.h"
 #include "tool/support/Child.h"
 
-namespace cohort::lsp {
+namespace cohort::tool::lsp {
 
 struct ServerOptions {
   ConfigFlags Config;
@@ -56,6 +56,6 @@ private:
   llvm::StringMap<Choice> Choices;
 };
 
-} // namespace cohort::lsp
+} // namespace cohort::tool::lsp
 
 #endif

@@ -4,7 +4,7 @@
 
 using namespace llvm;
 
-namespace cohort::lsp {
+namespace cohort::tool::lsp {
 
 static constexpr StringRef LengthField = "Content-Length:";
 static constexpr size_t MaxBody = 256 << 20;
@@ -79,4 +79,4 @@ void refuse(json::Value Id, RpcError Code, StringRef Message) {
                                            {"message", validUtf8(Message)}}}});
 }
 
-} // namespace cohort::lsp
+} // namespace cohort::tool::lsp

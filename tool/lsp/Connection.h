@@ -6,7 +6,7 @@
 #include "llvm/Support/JSON.h"
 #include <optional>
 
-namespace cohort::lsp {
+namespace cohort::tool::lsp {
 
 class FrameReader {
 public:
@@ -36,6 +36,6 @@ void notify(llvm::StringRef Method, llvm::json::Value Params);
 void reply(llvm::json::Value Id, llvm::json::Value Result);
 void refuse(llvm::json::Value Id, RpcError Code, llvm::StringRef Message);
 
-} // namespace cohort::lsp
+} // namespace cohort::tool::lsp
 
 #endif

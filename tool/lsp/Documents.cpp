@@ -5,7 +5,7 @@
 
 using namespace llvm;
 
-namespace cohort::lsp {
+namespace cohort::tool::lsp {
 
 /// The pause in typing that starts a check.
 static constexpr std::chrono::milliseconds Debounce(100);
@@ -131,4 +131,4 @@ void Documents::collect(int Descriptor) {
   }
 }
 
-} // namespace cohort::lsp
+} // namespace cohort::tool::lsp

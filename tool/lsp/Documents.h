@@ -6,7 +6,7 @@
 #include <chrono>
 #include <map>
 
-namespace cohort::lsp {
+namespace cohort::tool::lsp {
 
 using Clock = std::chrono::steady_clock;
 
@@ -52,6 +52,6 @@ private:
   Clock::time_point NextTrim;
 };
 
-} // namespace cohort::lsp
+} // namespace cohort::tool::lsp
 
 #endif

@@ -11,7 +11,7 @@
 using namespace llvm;
 using json::Object;
 
-namespace cohort::lsp {
+namespace cohort::tool::lsp {
 
 /// The value at a path such as "range.start.line", or null.
 static const json::Value &at(const json::Value &Top, StringRef Path) {
@@ -240,4 +240,4 @@ void Server::dropQuestions(StringRef Path, const json::Value &Equals,
 
 bool serve(const ServerOptions &Opts) { return Server(Opts).run(); }
 
-} // namespace cohort::lsp
+} // namespace cohort::tool::lsp

@@ -4,12 +4,12 @@
 
 #include "tool/lsp/Checker.h"
 
-namespace cohort::lsp {
+namespace cohort::tool::lsp {
 
 /// Serves standard input until it ends or the client says to exit. Returns
 /// whether the client shut the server down first.
 bool serve(const ServerOptions &Opts);
 
-} // namespace cohort::lsp
+} // namespace cohort::tool::lsp
 
 #endif

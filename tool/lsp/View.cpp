@@ -11,7 +11,7 @@ using namespace llvm;
 using json::Array;
 using json::Object;
 
-namespace cohort::lsp {
+namespace cohort::tool::lsp {
 
 enum Severity : uint8_t { ErrorSeverity = 1, WarningSeverity, InfoSeverity };
 
@@ -216,4 +216,4 @@ json::Value View::hoverAt(unsigned Line, unsigned Character) const {
   return Hover;
 }
 
-} // namespace cohort::lsp
+} // namespace cohort::tool::lsp

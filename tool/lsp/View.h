@@ -5,7 +5,7 @@
 #include "tool/report/Report.h"
 #include "llvm/Support/JSON.h"
 
-namespace cohort::lsp {
+namespace cohort::tool::lsp {
 
 /// From 0, in UTF-16 code units.
 struct Range {
@@ -59,6 +59,6 @@ View viewOf(llvm::StringRef File, const Report &Result,
 /// Says why a document could not be checked.
 View viewOfFailure(llvm::Error Cause);
 
-} // namespace cohort::lsp
+} // namespace cohort::tool::lsp
 
 #endif

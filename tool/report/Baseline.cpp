@@ -10,7 +10,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 static constexpr int FormatVersion = 1;
 
@@ -181,4 +181,4 @@ void Baseline::apply(Report &Result, ArrayRef<Unit> Units,
   Stale += count_if(make_first_range(Files), IsGone);
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -5,7 +5,7 @@
 #include "tool/report/Identity.h"
 #include <map>
 
-namespace cohort {
+namespace cohort::tool {
 
 class Baseline {
 public:
@@ -35,6 +35,6 @@ private:
   std::map<std::string, Status> Files;
 };
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -3,12 +3,11 @@
 #include "tool/support/Files.h"
 #include "tool/support/Text.h"
 #include "clang/Tooling/DiagnosticsYaml.h"
-#include <map>
 
 using namespace llvm;
 namespace tooling = clang::tooling;
 
-namespace cohort {
+namespace cohort::tool {
 namespace {
 
 /// Gathers insertions, so that each place gets one text.
@@ -65,10 +64,8 @@ std::vector<Edit> editsOf(const Finding &F, Sources &Text) {
   return Edits.add(F) ? Edits.take(F) : std::vector<Edit>();
 }
 
-/// For each warning that has a fix. An edit that several share goes to the
-/// first.
-static std::map<const Warning *, std::vector<Edit>>
-shareEdits(const Report &Result, Sources &Text) {
+std::map<const Warning *, std::vector<Edit>> shareEdits(const Report &Result,
+                                                        Sources &Text) {
   EditSet All(Text);
   std::map<const Warning *, std::vector<Edit>> Shares;
   for (const Warning &W : Result.Warnings)
@@ -139,4 +136,4 @@ std::string exportFixes(const Report &Result, Sources &Text) {
   return Yaml;
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -3,8 +3,9 @@
 #define COHORT_TOOL_REPORT_FIXES_H
 
 #include "tool/report/Report.h"
+#include <map>
 
-namespace cohort {
+namespace cohort::tool {
 
 /// Text to insert, with the file's own line ends.
 struct Edit {
@@ -16,6 +17,11 @@ struct Edit {
 /// One edit for each place that the fix touches. None if any does not exist.
 std::vector<Edit> editsOf(const Finding &F, Sources &Text);
 
+/// For each warning that has a fix. An edit that several share goes to the
+/// first.
+std::map<const Warning *, std::vector<Edit>> shareEdits(const Report &Result,
+                                                        Sources &Text);
+
 /// Returns how many warnings were fixed. Changes no file unless all still hold
 /// the text that \p Units read.
 llvm::Expected<size_t> applyFixes(const Report &Result,
@@ -24,6 +30,6 @@ llvm::Expected<size_t> applyFixes(const Report &Result,
 /// The YAML that clang-apply-replacements reads.
 std::string exportFixes(const Report &Result, Sources &Text);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -5,7 +5,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 static bool isWordCharacter(char C) { return isAlnum(C) || C == '_'; }
 
@@ -41,4 +41,4 @@ void addFingerprints(Report &Result, StringRef Root, Sources &Text) {
   }
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -5,7 +5,7 @@
 
 #include "tool/report/Report.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 struct Identity {
   std::string Check;
@@ -26,6 +26,6 @@ Identity identify(const Finding &F, llvm::StringRef Root, Sources &Text);
 /// Gives each warning a fingerprint of its own.
 void addFingerprints(Report &Result, llvm::StringRef Root, Sources &Text);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -8,7 +8,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 static LineRanges everyLine() { return {{1, UINT_MAX}}; }
 
@@ -116,8 +116,6 @@ Expected<Change> Change::since(StringRef Revision, StringRef Folder) {
 LineRanges changedLines(StringRef Diff) {
   LineRanges Ranges;
   for (StringRef Line : split(Diff, '\n')) {
-    if (Line.starts_with("+Subproject commit "))
-      return everyLine();
     if (!Line.starts_with("@@ -"))
       continue;
     StringRef New = Line.split(" +").second;
@@ -159,4 +157,4 @@ bool Change::touches(const Finding &F) {
   });
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -6,7 +6,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 /// The first and last line of each.
 using LineRanges = std::vector<std::pair<unsigned, unsigned>>;
@@ -47,6 +47,6 @@ private:
 /// deletion.
 LineRanges changedLines(llvm::StringRef Diff);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

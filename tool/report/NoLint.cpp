@@ -5,7 +5,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 struct NoLintComments::File {
   explicit File(StringRef Text) : Owner("/source.cu", Text) {}
@@ -47,4 +47,4 @@ bool NoLintComments::hides(Check Id, const SourceLoc &Loc) {
   return Hidden;
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -6,7 +6,7 @@
 #include "tool/support/Sources.h"
 #include <memory>
 
-namespace cohort {
+namespace cohort::tool {
 
 class NoLintComments {
 public:
@@ -26,6 +26,6 @@ private:
   std::vector<Note> Faults;
 };
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -5,7 +5,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 StringRef nameOf(Status S) {
   static constexpr std::array<StringRef, 3> Names = {"analysed", "partial",
@@ -173,4 +173,4 @@ Expected<Report> buildReport(ArrayRef<Unit> Units, ProjectReport Project,
   return Result;
 }
 
-} // namespace cohort
+} // namespace cohort::tool

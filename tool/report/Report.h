@@ -7,7 +7,7 @@
 #include "tool/support/Sources.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 struct Warning : Finding {
   /// Promoted by --warnings-as-errors.
@@ -71,6 +71,6 @@ buildReport(llvm::ArrayRef<Unit> Units, ProjectReport Project,
             Configuration &Config, Sources &Text,
             llvm::function_ref<bool(const Finding &)> IsSelected = nullptr);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -6,7 +6,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 namespace {
 
 /// Where a run with no cache shares its precompiled headers.
@@ -41,7 +41,7 @@ UnitResult analyseUnit(const Unit &U, const LowerJob &Job, const Cache &Store) {
 
   UnitResult Result;
   std::vector<std::string> Read = std::move(Lowered->Dependencies);
-  std::vector<std::string> Absent = std::move(Lowered->Absent);
+  std::vector<std::string> Absent = std::move(Lowered->AbsentPaths);
   Read.push_back(U.Compile.File);
   sort(Read);
   Read.erase(unique(Read), Read.end());
@@ -88,7 +88,7 @@ size_t analyseUnits(MutableArrayRef<Unit> Units, Cache &Store, Limits Within,
   std::vector<LowerJob> Jobs;
   Jobs.reserve(Missing.size());
   for (const Unit *U : Missing)
-    Jobs.push_back({U->Compile, {}, PchFolder});
+    Jobs.push_back({U->Compile, {}, PchFolder, {}});
   shareIncludes(Jobs);
 
   size_t Done = Units.size() - Missing.size();
@@ -105,4 +105,4 @@ size_t analyseUnits(MutableArrayRef<Unit> Units, Cache &Store, Limits Within,
   return Cached;
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -5,7 +5,7 @@
 #include "tool/run/Cache.h"
 #include "tool/support/Child.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 /// Runs in this process, which should be a child. Results for overlays must not
 /// reach a cache: pass one that is not open.
@@ -17,6 +17,6 @@ UnitResult analyseUnit(const Unit &U, const LowerJob &Job, const Cache &Store);
 size_t analyseUnits(llvm::MutableArrayRef<Unit> Units, Cache &Store,
                     Limits Within, llvm::function_ref<void(size_t)> Progress);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -12,7 +12,7 @@
 using namespace llvm;
 using namespace llvm::sys;
 
-namespace cohort {
+namespace cohort::tool {
 namespace {
 
 struct Entry {
@@ -31,10 +31,10 @@ struct Entry {
 static constexpr StringRef ResultsFolder = "/cohort-results";
 static constexpr StringRef PchFolder = "/cohort-pch";
 
-Expected<Cache> Cache::open(StringRef Folder, uint64_t MaxBytes) {
+Expected<Cache> Cache::open(StringRef Folder, unsigned MaxMiB) {
   Cache Result;
   Result.Folder = absolutePath(Folder);
-  Result.MaxBytes = MaxBytes;
+  Result.MaxBytes = uint64_t{MaxMiB} << 20;
   for (StringRef Part : {ResultsFolder, PchFolder}) {
     std::error_code Failure = fs::create_directories(Result.Folder + Part);
     if (!Failure)
@@ -160,4 +160,4 @@ void Cache::trim() const {
   }
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -6,7 +6,7 @@
 #include "llvm/ADT/StringMap.h"
 #include <chrono>
 
-namespace cohort {
+namespace cohort::tool {
 
 /// Any number of processes may use one folder at once, and may be killed at any
 /// time. A failure to read or write costs time, and nothing else.
@@ -14,9 +14,11 @@ class Cache {
 public:
   using Time = std::chrono::nanoseconds;
 
+  static constexpr unsigned DefaultMiB = 4096;
+
   /// One that holds nothing.
   Cache() = default;
-  static llvm::Expected<Cache> open(llvm::StringRef Folder, uint64_t MaxBytes);
+  static llvm::Expected<Cache> open(llvm::StringRef Folder, unsigned MaxMiB);
   /// Under XDG_CACHE_HOME. Empty if the user has no home.
   static std::string defaultFolder();
   /// By the clock that stamps files.
@@ -50,6 +52,6 @@ private:
 /// Empty if the file cannot be read.
 std::string digestOfFile(llvm::StringRef Path);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -8,7 +8,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 namespace {
 
 struct Contents {
@@ -110,4 +110,4 @@ std::string depfileText(StringRef Target, ArrayRef<Unit> Units,
   return Text + "\n";
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -4,7 +4,7 @@
 
 #include "tool/run/Unit.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 /// Part Index of Count, from 1.
 struct Shard {
@@ -30,6 +30,6 @@ llvm::Expected<std::vector<Unit>> readFacts(llvm::ArrayRef<std::string> Paths);
 std::string depfileText(llvm::StringRef Target, llvm::ArrayRef<Unit> Units,
                         llvm::ArrayRef<std::string> Others);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -4,7 +4,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 ProjectReport joinHere(ArrayRef<const Unit *> Units) {
   std::vector<FileFacts> Files;
@@ -83,4 +83,4 @@ ProjectReport joinUnits(MutableArrayRef<Unit> Units, const Cache &Store,
   return Report;
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -5,7 +5,7 @@
 #include "tool/run/Cache.h"
 #include "tool/support/Child.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 /// Joins in this process, which should be a child. No unit may have failed.
 ProjectReport joinHere(llvm::ArrayRef<const Unit *> Units);
@@ -15,6 +15,6 @@ ProjectReport joinHere(llvm::ArrayRef<const Unit *> Units);
 ProjectReport joinUnits(llvm::MutableArrayRef<Unit> Units, const Cache &Store,
                         Limits Within);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -10,7 +10,7 @@
 using namespace llvm;
 using namespace llvm::sys;
 
-namespace cohort {
+namespace cohort::tool {
 
 bool isHeader(StringRef File) {
   return is_contained<StringRef>(
@@ -175,4 +175,4 @@ std::optional<CompileCommand> Project::borrowCommand(StringRef File) const {
   return Result;
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -5,7 +5,7 @@
 #include "tool/command/Database.h"
 #include "llvm/ADT/StringMap.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 bool isHeader(llvm::StringRef File);
 
@@ -41,6 +41,6 @@ private:
   llvm::StringMap<std::vector<std::string>> Includes;
 };
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -5,7 +5,7 @@
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 /// As in "0.1.0".
 llvm::StringRef version();
@@ -20,6 +20,6 @@ std::string seal(llvm::StringRef Bytes);
 /// end of a sentence about the file.
 llvm::Expected<llvm::StringRef> unseal(llvm::StringRef Sealed);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -1,7 +1,7 @@
 #include "tool/run/Unit.h"
 #include "llvm/ADT/STLExtras.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 static auto keyOf(const Unit &U) {
   const Compilation &C = U.Compile;
@@ -18,4 +18,4 @@ void putInOrder(std::vector<Unit> &Units) {
       Units.end());
 }
 
-} // namespace cohort
+} // namespace cohort::tool

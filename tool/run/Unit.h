@@ -5,7 +5,7 @@
 #include "checks/Engine.h"
 #include "checks/lower/clang/LowerJob.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 /// A file that was read, with the digest of its text.
 struct Dependency {
@@ -49,6 +49,6 @@ struct Unit {
 /// order of the inputs nor on how they were split into shards.
 void putInOrder(std::vector<Unit> &Units);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -3,7 +3,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 Expected<std::vector<Unit>> UnitPlanner::plan(CompileCommand Command,
                                               const Settings &For) {
@@ -31,4 +31,20 @@ Expected<std::vector<Unit>> UnitPlanner::plan(CompileCommand Command,
   return Units;
 }
 
-} // namespace cohort
+Expected<std::vector<Unit>>
+UnitPlanner::planAll(ArrayRef<CompileCommand> Commands, Configuration &Config) {
+  std::vector<Unit> All;
+  for (const CompileCommand &Command : Commands) {
+    Expected<const Settings &> For = Config.settingsFor(Command.File);
+    if (!For)
+      return For.takeError();
+    Expected<std::vector<Unit>> Units = plan(Command, *For);
+    if (!Units)
+      return Units.takeError();
+    append_range(All, *Units);
+  }
+  putInOrder(All);
+  return All;
+}
+
+} // namespace cohort::tool

@@ -6,7 +6,7 @@
 #include "tool/config/Configuration.h"
 #include "tool/run/Unit.h"
 
-namespace cohort {
+namespace cohort::tool {
 
 class UnitPlanner {
 public:
@@ -17,6 +17,10 @@ public:
   llvm::Expected<std::vector<Unit>> plan(CompileCommand Command,
                                          const Settings &For);
 
+  /// Those of all the commands, in order.
+  llvm::Expected<std::vector<Unit>>
+  planAll(llvm::ArrayRef<CompileCommand> Commands, Configuration &Config);
+
 private:
   using Arguments = std::vector<std::string>;
 
@@ -24,6 +28,6 @@ private:
   std::map<std::pair<Arguments, Arguments>, Planner> ByExtraArguments;
 };
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

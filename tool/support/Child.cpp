@@ -16,7 +16,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 /// Deep templates and deep IR both recurse. Linux leaves 128 MiB to grow into.
 static void growStack() {
@@ -145,4 +145,4 @@ void runInChildren(size_t Count, Limits Within,
   }
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-namespace cohort {
+namespace cohort::tool {
 
 /// A forked copy of this process, which must have one thread.
 class Child {
@@ -43,7 +43,7 @@ private:
 struct Limits {
   /// How many children run at once.
   unsigned Jobs = 1;
-  double Seconds = 0;
+  double Seconds = 600;
 };
 
 /// Runs Work(0) to Work(Count - 1), each in a child of its own, and hands each
@@ -52,6 +52,6 @@ void runInChildren(
     size_t Count, Limits Within, llvm::function_ref<std::string(size_t)> Work,
     llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

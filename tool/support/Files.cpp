@@ -8,7 +8,7 @@
 using namespace llvm;
 using namespace llvm::sys;
 
-namespace cohort {
+namespace cohort::tool {
 
 std::string absolutePath(StringRef Path, StringRef Base) {
   SmallString<256> Result(Path);
@@ -119,4 +119,4 @@ Error writeFile(StringRef Path, StringRef Contents) {
   return Error::success();
 }
 
-} // namespace cohort
+} // namespace cohort::tool

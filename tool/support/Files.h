@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-namespace cohort {
+namespace cohort::tool {
 
 /// With no "." or ".." parts. A relative path starts at \p Base, or else at the
 /// working directory.
@@ -36,6 +36,6 @@ llvm::Expected<std::string> readFile(const llvm::Twine &Path);
 /// keeps its permissions, and a symbolic link stays one.
 llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Contents);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -6,7 +6,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 SourceFile::SourceFile(std::string Contents)
     : Text(std::move(Contents)), LineStarts{0} {
@@ -76,4 +76,4 @@ unsigned utf16Length(StringRef Text) {
   return Length;
 }
 
-} // namespace cohort
+} // namespace cohort::tool

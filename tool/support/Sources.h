@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-namespace cohort {
+namespace cohort::tool {
 
 class SourceFile {
 public:
@@ -46,6 +46,6 @@ private:
 /// The length in UTF-16 code units, in which SARIF and LSP count columns.
 unsigned utf16Length(llvm::StringRef Text);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -8,7 +8,7 @@
 
 using namespace llvm;
 
-namespace cohort {
+namespace cohort::tool {
 
 std::string validUtf8(StringRef Text) {
   return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
@@ -45,4 +45,4 @@ void tell(StringRef Level, const Twine &Message) {
     errs() << printable(Line) << '\n';
 }
 
-} // namespace cohort
+} // namespace cohort::tool

@@ -6,7 +6,7 @@
 #include "llvm/ADT/Twine.h"
 #include <string>
 
-namespace cohort {
+namespace cohort::tool {
 
 constexpr llvm::StringRef ByteOrderMark = "\xEF\xBB\xBF";
 
@@ -26,6 +26,6 @@ std::string digest(llvm::StringRef Bytes);
 /// Prints "cohort-tidy: <Level>: <Message>" on standard error.
 void tell(llvm::StringRef Level, const llvm::Twine &Message);
 
-} // namespace cohort
+} // namespace cohort::tool
 
 #endif

@@ -1,0 +1,3 @@
+__global__ void __launch_bounds__(128) bounded(float* out) {
+  out[threadIdx.x] = 1;
+}

@@ -1,0 +1,1 @@
+cohort_unit_test(cohort-tool-tests LINK cohortLsp cohortTidy)

@@ -1,0 +1,5 @@
+add_library(cohort-plugin MODULE CheckFile.cpp Plugin.cpp)
+target_link_libraries(cohort-plugin PRIVATE cohortReport)
+target_precompile_headers(cohort-plugin REUSE_FROM cohortPrecompiled)
+set_target_properties(cohort-plugin PROPERTIES PREFIX "" DEFINE_SYMBOL ""
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cohort)

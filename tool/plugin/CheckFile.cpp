@@ -1,0 +1,103 @@
+#include "tool/plugin/CheckFile.h"
+#include "tool/run/Analyse.h"
+#include "tool/run/CommandFinder.h"
+#include "tool/run/Join.h"
+#include "tool/run/UnitPlanner.h"
+#include "tool/support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace cohort::tool {
+namespace {
+
+struct HostCommandLine {
+  std::string BuildPath;
+  std::optional<std::vector<std::string>> CompileFlags;
+  ConfigFlags Config;
+};
+
+} // namespace
+
+// Taken as the plugin loads: clang-tidy goes to each command's folder later.
+static const std::string StartFolder = absolutePath(".");
+
+/// clang-tidy shows a check neither its compile command nor its own flags.
+static HostCommandLine readCommandLine() {
+  std::string Text =
+      expectedToOptional(readFile("/proc/self/cmdline")).value_or("");
+  SmallVector<StringRef> Words;
+  StringRef(Text).split(Words, '\0', -1, /*KeepEmpty=*/false);
+  HostCommandLine Result;
+  for (size_t I = 1; I < Words.size(); ++I) {
+    if (Words[I] == "--") {
+      Result.CompileFlags.emplace(Words.begin() + I + 1, Words.end());
+      break;
+    }
+    if (!Words[I].starts_with("-"))
+      continue;
+    auto [Name, Value] = Words[I].ltrim('-').split('=');
+    if (!Words[I].contains('=') && I + 1 < Words.size())
+      Value = Words[I + 1];
+    if (Name == "p")
+      Result.BuildPath = absolutePath(Value, StartFolder);
+    else if (Name == "extra-arg")
+      Result.Config.ArgumentsAfter.push_back(Value.str());
+    else if (Name == "extra-arg-before")
+      Result.Config.ArgumentsBefore.push_back(Value.str());
+  }
+  return Result;
+}
+
+static Expected<Configuration> configure(ConfigFlags Flags, StringRef File,
+                                         const HostOptions &Host) {
+  Flags.Checks = "cohort-*";
+  Flags.Verify = true;
+  Flags.HeaderFilter = ".*";
+  Flags.ExcludeHeaderFilter = "";
+  json::Object Values;
+  if (!Host.Scope.empty())
+    Values[ScopeOption] = Host.Scope;
+  Flags.Config = formatv(
+      "{0}", json::Value(json::Object{{"InheritParentConfig", true},
+                                      {"CheckOptions", std::move(Values)}}));
+
+  // clang-tidy does not say which file a relative path came from, so its value
+  // counts only where no .clang-tidy file has one.
+  Configuration FromFiles(Flags);
+  Expected<const Settings &> For = FromFiles.settingsFor(File);
+  if (!For)
+    return For.takeError();
+  if (For->Engine.Contracts.empty() && !Host.Contracts.empty())
+    for (StringRef Path : split(Host.Contracts, ';'))
+      Flags.Contracts.push_back(absolutePath(Path.trim(), StartFolder));
+  return Configuration(Flags);
+}
+
+Expected<Report> checkFile(const std::string &File, const HostOptions &Host,
+                           Sources &Text) {
+  HostCommandLine Given = readCommandLine();
+  Expected<Configuration> Config = configure(Given.Config, File, Host);
+  if (!Config)
+    return Config.takeError();
+  auto Commands = CommandFinder(Given.BuildPath, Given.CompileFlags).find(File);
+  if (!Commands)
+    return Commands.takeError();
+  Expected<std::vector<Unit>> Units =
+      UnitPlanner({}).planAll(*Commands, *Config);
+  if (!Units)
+    return Units.takeError();
+
+  Cache Store;
+  if (std::string Folder = Cache::defaultFolder(); !Folder.empty())
+    Store = expectedToOptional(Cache::open(Folder, Cache::DefaultMiB))
+                .value_or(Cache());
+  analyseUnits(*Units, Store, {}, [](size_t) {});
+  ProjectReport Project = joinUnits(*Units, Store, {});
+  Store.trim();
+  return buildReport(*Units, std::move(Project), *Config, Text);
+}
+
+} // namespace cohort::tool
