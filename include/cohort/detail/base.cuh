@@ -80,6 +80,11 @@ COHORT_HOST_DEVICE constexpr unsigned low_bit(unsigned n) {
   return n & (0U - n);
 }
 
+/// The least power of two that is at least `n`.
+COHORT_HOST_DEVICE constexpr unsigned bit_ceil(unsigned n) {
+  return n <= 1 ? 1 : 2 * bit_ceil((n + 1) / 2);
+}
+
 /// Room for a T, which need not have a default constructor.
 template <class T> union uninitialized {
   T value;

@@ -134,6 +134,40 @@ inline cudaError_t prepare_kernel(const void *kernel, std::size_t shared_bytes,
   return status;
 }
 
+/// A pool for each device that keeps its memory. The default pool gives it back
+/// at every synchronisation, and the next launch then takes ten times as long.
+inline cudaMemPool_t *make_scratch_pools() {
+  int devices = 0;
+  if (cudaGetDeviceCount(&devices) != cudaSuccess)
+    return nullptr;
+  auto *pools = new cudaMemPool_t[devices]{};
+  for (int device = 0; device < devices; ++device) {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, device};
+    unsigned long long keep = ~0ULL;
+    if (cudaMemPoolCreate(&pools[device], &properties) == cudaSuccess)
+      cudaMemPoolSetAttribute(pools[device], cudaMemPoolAttrReleaseThreshold,
+                              &keep);
+  }
+  return pools;
+}
+
+inline cudaError_t allocate_scratch(void **memory, cudaStream_t stream) {
+  int device = 0;
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  // A graph owns the memory of its nodes, and takes none from a pool.
+  if (cudaStreamIsCapturing(stream, &capture) == cudaSuccess &&
+      capture == cudaStreamCaptureStatusNone &&
+      cudaGetDevice(&device) == cudaSuccess) {
+    static cudaMemPool_t *const pools = make_scratch_pools();
+    if (pools != nullptr && pools[device] != nullptr)
+      return cudaMallocFromPoolAsync(memory, grid_scratch_bytes, pools[device],
+                                     stream);
+  }
+  return cudaMallocAsync(memory, grid_scratch_bytes, stream);
+}
+
 /// Converts the arguments to the kernel's own parameter types, and launches.
 template <class... Params>
 cudaError_t submit(const cudaLaunchConfig_t &config, void (*kernel)(Params...),
@@ -150,8 +184,7 @@ cudaError_t supply_and_submit(const cudaLaunchConfig_t &config, Kernel kernel,
   if constexpr (Demands::cooperative) {
     void *memory = scratch;
     if (scratch == nullptr) {
-      cudaError_t status =
-          cudaMallocAsync(&memory, grid_scratch_bytes, config.stream);
+      cudaError_t status = allocate_scratch(&memory, config.stream);
       if (status != cudaSuccess)
         return status;
     }

@@ -96,10 +96,17 @@ template <class T, class Op> COHORT_DEVICE T redux(unsigned mask, T value, Op) {
 #endif
 }
 
-/// The value that leaves a `redux` unchanged.
-template <class T, class Op> COHORT_DEVICE T redux_identity(Op) {
+template <class T, class Op>
+inline constexpr bool has_identity =
+    is_commutative<T, Op> &&
+    (std::is_same_v<Op, sum> || is_one_of<T, int, unsigned>);
+
+/// The value that changes no other. For a sum that is -0, as 0 + -0 is 0.
+template <class T, class Op> COHORT_DEVICE T identity(Op) {
   constexpr unsigned least = std::is_signed_v<T> ? 1U << 31 : 0U;
-  if constexpr (std::is_same_v<Op, minimum>)
+  if constexpr (std::is_floating_point_v<T>)
+    return -T{0};
+  else if constexpr (std::is_same_v<Op, minimum>)
     return static_cast<T>(~least);
   else if constexpr (std::is_same_v<Op, maximum>)
     return static_cast<T>(least);
@@ -120,7 +127,7 @@ COHORT_DEVICE int flip_if_negative(int bits) {
 
 /// A NaN becomes the key that always loses, which reads back as a NaN.
 template <class Op> COHORT_DEVICE int to_key(float value, Op op) {
-  return value != value ? redux_identity<int>(op)
+  return value != value ? identity<int>(op)
                         : flip_if_negative(__float_as_int(value));
 }
 

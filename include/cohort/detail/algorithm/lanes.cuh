@@ -68,6 +68,16 @@ COHORT_DEVICE T reduce_first(const Group &group, T value, unsigned count,
   return value;
 }
 
+/// For a full group and an operator that commutes: each lane gets the total of
+/// its run of `Length`, a power of two.
+template <unsigned Length, class Group, class T, class Op>
+COHORT_DEVICE T butterfly(const Group &group, T value, Op &op) {
+  COHORT_UNROLL
+  for (unsigned bits = 1; bits < Length; bits *= 2)
+    value = op(value, from_partner(group, value, bits));
+  return value;
+}
+
 /// Tiles do not use redux.sync: it takes the masks of a warp one at a time.
 template <class Group, class T, class Op>
 inline constexpr bool uses_redux =
@@ -87,12 +97,10 @@ COHORT_DEVICE T all_reduce(const Group &group, T value, Op &op) {
   if constexpr (uses_redux<Group, T, Op>) {
     return redux(group.mask(), value, op);
   } else {
-    if (!is_commutative<T, Op> || group.size() != Group::max_size())
-      return from(group, in_lanes::reduce(group, value, op), 0);
-    COHORT_UNROLL
-    for (unsigned bits = 1; bits < Group::max_size(); bits *= 2)
-      value = op(value, from_partner(group, value, bits));
-    return value;
+    if constexpr (is_commutative<T, Op>)
+      if (group.size() == Group::max_size())
+        return butterfly<Group::max_size()>(group, value, op);
+    return from(group, in_lanes::reduce(group, value, op), 0);
   }
 }
 

@@ -82,7 +82,12 @@ struct alignas(Count == 1 ? alignof(T) : Count * sizeof(T)) pack {
 template <class T, unsigned Length> class run_layout {
   static constexpr unsigned per_vector =
       vector_bytes % sizeof(T) == 0 ? vector_bytes / sizeof(T) : 1;
+
+public:
+  /// The values in a pack.
   static constexpr unsigned width = lesser(low_bit(Length), per_vector);
+
+private:
   static constexpr unsigned stride = low_bit(Length / width);
   static constexpr unsigned ways =
       width * sizeof(T) == vector_bytes ? lesser(stride, 8) : 1;

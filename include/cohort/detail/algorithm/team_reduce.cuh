@@ -40,36 +40,78 @@ COHORT_DEVICE T fold_run(const T *slots, unsigned run, Op &op) {
   return fold<Length>(items.value, op);
 }
 
+/// How the first warp shares out the slots of a reduction by raking.
+template <class Team, class T, class Op> struct rake {
+  /// For a small team, twice the loads are quicker than one more shuffle.
+  static constexpr unsigned lanes =
+      Team::static_size * sizeof(T) <= 512 ? warp_size / 2 : warp_size;
+  static constexpr unsigned length = Team::static_size / lanes;
+  using layout = run_layout<T, length>;
+
+  COHORT_DEVICE static unsigned slot(unsigned rank) {
+    return is_commutative<T, Op> ? rank : layout::slot(rank);
+  }
+
+  /// Where order is free, lanes take packs in turn, at constant offsets.
+  COHORT_DEVICE static T fold_share(const T *slots, unsigned lane, Op &op) {
+    if constexpr (is_commutative<T, Op>) {
+      T parts[length / layout::width];
+      COHORT_UNROLL
+      for (unsigned i = 0; i < length / layout::width; ++i)
+        parts[i] = fold_run<layout::width>(slots + i * lanes * layout::width,
+                                           lane % lanes, op);
+      return fold<length / layout::width>(parts, op);
+    } else {
+      return fold_run<length>(slots, lane % lanes, op);
+    }
+  }
+};
+
+/// As `combine_totals`, for whole warps, and for a `count` of 0 too.
+template <class Team, class T, class Op>
+COHORT_DEVICE T combine_padded(const Team &team, const T *totals,
+                               unsigned count, Op &op) {
+  constexpr unsigned most = bit_ceil(max_warps<Team>);
+  warp lanes{library_key{}, team};
+  if constexpr (most <= 8 && sizeof(T) == 4) {
+    // One load gets four totals, in less time than a shuffle or a redux.sync.
+    constexpr unsigned packs = ceil_div(most, 4);
+    unsigned start = lanes.rank() % packs * 4;
+    pack<T, 4> part = *reinterpret_cast<const pack<T, 4> *>(totals + start);
+    COHORT_UNROLL
+    for (unsigned i = 0; i < 4; ++i)
+      if (count != 4 * packs && start + i >= count)
+        part.item[i] = identity<T>(op);
+    return in_lanes::butterfly<packs>(lanes, fold<4>(part.item, op), op);
+  } else if constexpr (has_redux<T, Op>) {
+    unsigned at = lanes.rank();
+    return redux(all_lanes, at < count ? totals[at] : identity<T>(op), op);
+  } else {
+    unsigned at = lanes.rank() % most;
+    return in_lanes::butterfly<most>(
+        lanes, at < count ? totals[at] : identity<T>(op), op);
+  }
+}
+
 /// Every lane of a warp gets the first `count` of the warps' totals, combined.
 /// `count` is at least 1. Warps that pass the same count get the same bits.
 template <class Team, class T, class Op>
 COHORT_DEVICE T combine_totals(const Team &team, const T *totals,
                                unsigned count, Op &op) {
   constexpr unsigned most = max_warps<Team>;
-  if constexpr (most <= 4 && sizeof(T) == 4) {
-    pack<T, 4> all = *reinterpret_cast<const pack<T, 4> *>(totals);
-    T result = all.item[0];
-    COHORT_UNROLL
-    for (unsigned i = 1; i < most; ++i)
-      if (i < count)
-        result = op(result, all.item[i]);
+  // A partial warp has too few lanes for a tree.
+  if (team.size() % warp_size != 0 || (most <= 4 && !has_identity<T, Op>)) {
+    T result = totals[0];
+    for (unsigned i = 1; i < count; ++i)
+      result = op(result, totals[i]);
     return result;
+  } else if constexpr (has_identity<T, Op>) {
+    return combine_padded(team, totals, count, op);
   } else {
-    // A partial warp has too few lanes for a tree.
-    if (most <= 4 || team.size() % warp_size != 0) {
-      T result = totals[0];
-      for (unsigned i = 1; i < count; ++i)
-        result = op(result, totals[i]);
-      return result;
-    }
     warp lanes{library_key{}, team};
     T mine = totals[lesser(lanes.rank(), count - 1)];
-    if constexpr (has_redux<T, Op>)
-      return redux(all_lanes,
-                   lanes.rank() < count ? mine : redux_identity<T>(op), op);
-    else
-      return in_lanes::from(
-          lanes, in_lanes::reduce_first<most>(lanes, mine, count, op), 0);
+    return in_lanes::from(
+        lanes, in_lanes::reduce_first<most>(lanes, mine, count, op), 0);
   }
 }
 
@@ -91,13 +133,20 @@ COHORT_DEVICE T reduce(Team &team, T value, Op &op) {
   if constexpr (max_warps<Team> == 1) {
     return in_lanes::reduce(warp{team}, value, op);
   } else if constexpr (rakes<Team, T, Op>) {
-    constexpr unsigned length = max_warps<Team>;
+    using plan = rake<Team, T, Op>;
     T *slots = open_slots<T, Team::static_size>(team);
-    slots[run_layout<T, length>::slot(team.rank())] = value;
+    slots[plan::slot(team.rank())] = value;
     access::barrier(team);
     if (team.rank() < warp_size)
-      value = in_lanes::reduce(warp{team},
-                               fold_run<length>(slots, team.rank(), op), op);
+      value = in_lanes::reduce_first<plan::lanes>(
+          warp{team}, plan::fold_share(slots, team.rank(), op), plan::lanes,
+          op);
+    return value;
+  } else if constexpr (max_warps<Team> * sizeof(T) <= 4 * vector_bytes &&
+                       Team::static_size != dynamic) {
+    const T *totals = publish_totals(team, value, op);
+    if (team.rank() < warp_size)
+      value = fold_run<max_warps<Team>>(totals, 0, op);
     return value;
   } else {
     const T *totals = publish_totals(team, value, op);
@@ -114,20 +163,20 @@ struct raked_totals;
 /// It needs no state: each of its two barriers ends the reads of one array.
 template <class Team, class T, class Op>
 COHORT_DEVICE T all_reduce_by_raking(const Team &team, T value, Op &op) {
-  constexpr unsigned length = max_warps<Team>;
+  using plan = rake<Team, T, Op>;
   // Stopping two shuffles early is quicker: one load gets all four totals.
   constexpr unsigned parts = vector_bytes / sizeof(T);
-  constexpr unsigned part_lanes = warp_size / parts;
+  constexpr unsigned part_lanes = plan::lanes / parts;
   T *slots = reserved_slots<raked_values, T, Team::static_size>(team);
   T *totals = reserved_slots<raked_totals, T, parts>(team);
 
   unsigned rank = team.rank();
-  slots[run_layout<T, length>::slot(rank)] = value;
+  slots[plan::slot(rank)] = value;
   access::barrier(team);
   if (rank < warp_size) {
     T total = in_lanes::reduce_first<part_lanes>(
-        warp{team}, fold_run<length>(slots, rank, op), part_lanes, op);
-    if (rank % part_lanes == 0)
+        warp{team}, plan::fold_share(slots, rank, op), part_lanes, op);
+    if (rank % part_lanes == 0 && rank < plan::lanes)
       totals[rank / part_lanes] = total;
   }
   access::barrier(team);
@@ -140,10 +189,6 @@ COHORT_DEVICE T all_reduce(Team &team, T value, Op &op) {
     return in_lanes::all_reduce(warp{team}, value, op);
   } else if constexpr (rakes<Team, T, Op>) {
     return all_reduce_by_raking(team, value, op);
-  } else if constexpr (has_redux<T, Op> && Team::static_size == 8 * warp_size) {
-    // Two loads of four totals and a shuffle beat a second redux.sync.
-    T half = fold_run<4>(publish_totals(team, value, op), team.rank() % 2, op);
-    return op(half, in_lanes::from_partner(warp{team}, half, 1));
   } else {
     return combine_totals(team, publish_totals(team, value, op),
                           ceil_div(team.size(), warp_size), op);

@@ -7,36 +7,36 @@
 namespace cohort::ptx {
 
 // .sem
-inline constexpr struct relaxed_t {
-} relaxed{};
-inline constexpr struct acquire_t {
-} acquire{};
-inline constexpr struct release_t {
-} release{};
-inline constexpr struct acq_rel_t {
-} acq_rel{};
-inline constexpr struct sc_t {
-} sc{};
+struct relaxed_t {};
+inline constexpr relaxed_t relaxed{};
+struct acquire_t {};
+inline constexpr acquire_t acquire{};
+struct release_t {};
+inline constexpr release_t release{};
+struct acq_rel_t {};
+inline constexpr acq_rel_t acq_rel{};
+struct sc_t {};
+inline constexpr sc_t sc{};
 
 // .scope
-inline constexpr struct cta_t {
-} cta{};
-inline constexpr struct cluster_t {
-} cluster{};
-inline constexpr struct gpu_t {
-} gpu{};
-inline constexpr struct sys_t {
-} sys{};
+struct cta_t {};
+inline constexpr cta_t cta{};
+struct cluster_t {};
+inline constexpr cluster_t cluster{};
+struct gpu_t {};
+inline constexpr gpu_t gpu{};
+struct sys_t {};
+inline constexpr sys_t sys{};
 
 // .space
-inline constexpr struct generic_t {
-} generic{};
-inline constexpr struct global_t {
-} global{};
-inline constexpr struct shared_cta_t {
-} shared_cta{};
-inline constexpr struct shared_cluster_t {
-} shared_cluster{};
+struct generic_t {};
+inline constexpr generic_t generic{};
+struct global_t {};
+inline constexpr global_t global{};
+struct shared_cta_t {};
+inline constexpr shared_cta_t shared_cta{};
+struct shared_cluster_t {};
+inline constexpr shared_cluster_t shared_cluster{};
 
 /// An address in the shared memory of some block of the cluster, from `mapa`.
 template <class T> struct cluster_ptr {

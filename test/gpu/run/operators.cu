@@ -1,0 +1,70 @@
+// The built-in operators, at the edges of their types.
+#include "../support/test.cuh"
+
+#include <climits>
+#include <cmath>
+
+using namespace test;
+
+namespace {
+
+__global__ void on_integers(cohort::block<160> block, int *checks) {
+  int rank = static_cast<int>(block.rank());
+  unsigned bit = 1U << (rank % 30);
+  using cohort::all_reduce;
+  CHECK(all_reduce(block, INT_MAX - rank, cohort::minimum{}) == INT_MAX - 159);
+  CHECK(all_reduce(block, INT_MIN + rank, cohort::maximum{}) == INT_MIN + 159);
+  CHECK(all_reduce(block, ~0U - rank, cohort::minimum{}) == ~0U - 159);
+  CHECK(all_reduce(block, 80U - rank, cohort::maximum{}) == ~0U);
+  CHECK(all_reduce(block, ~bit, cohort::bit_and{}) == 0xc0000000);
+  CHECK(all_reduce(block, bit, cohort::bit_or{}) == 0x3fffffff);
+  CHECK(all_reduce(block, bit, cohort::bit_xor{}) == 0x3ffffc00);
+  CHECK(all_reduce(block, 1LL << 40) == 160LL << 40);
+  CHECK(cohort::exclusive_scan(block, static_cast<signed char>(-1)) ==
+        static_cast<signed char>(-rank));
+
+  auto total = cohort::reduce(block, rank);
+  CHECK(total.is_root() == (rank == 0));
+  CHECK(!total.is_root() || total.value() == 159 * 80);
+  CHECK(cohort::broadcast(block, total) == 159 * 80);
+}
+
+template <class Group>
+__device__ void check_floats(Group &&group, float x, float y, int *checks) {
+  using cohort::all_reduce;
+  bool last = group.rank() == group.size() - 1;
+  CHECK(isnan(all_reduce(group, NAN, cohort::maximum{})));
+  CHECK(all_reduce(group, last ? -INFINITY : NAN, cohort::maximum{}) ==
+        -INFINITY);
+  CHECK(all_reduce(group, last ? -2.0f : -1.0f, cohort::minimum{}) == -2.0f);
+  CHECK(isnan(all_reduce(group, last ? NAN : 1.0f)));
+
+  // Inexact sums, with a product that the compiler would like to fuse.
+  float total = all_reduce(group, x * y);
+  CHECK(total == cohort::broadcast(group, total));
+  total = all_reduce(group, x * x, [](float a, float b) { return a + b; });
+  CHECK(total == cohort::broadcast(group, total));
+}
+
+template <unsigned... E>
+__global__ void __launch_bounds__(1024)
+    on_floats(cohort::block<E...> block, int *checks) {
+  unsigned seed = blockIdx.x * 1024 + block.rank();
+  float x = static_cast<float>(hash(seed)) * 1e-9f;
+  float y = static_cast<float>(hash(~seed)) * 1e-9f - 2;
+  check_floats(block, x, y, checks);
+  check_floats(cohort::warp{block}, x, y, checks);
+}
+
+} // namespace
+
+TEST(operators_on_integers) {
+  RUN(on_integers, cohort::blocks(1), device_checks{});
+}
+
+TEST(operators_on_floats) {
+  auto grid = cohort::blocks(brief() ? 1 : 50);
+  RUN(on_floats<256>, grid, device_checks{});
+  for (unsigned threads : {17, 160, 993})
+    RUN(on_floats<>, grid.threads(threads), device_checks{});
+}

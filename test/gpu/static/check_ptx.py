@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Compiles code_shape.cu to PTX and checks the expectations written in it.
+
+usage: check_ptx.py ARCHITECTURE COMPILER [FLAG...]
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Iterator, NamedTuple
+
+SOURCE = Path(__file__).with_name("code_shape.cu")
+BARRIER = r"\bbar(rier)?(\.cta)?\.sync"
+
+
+class Expectation(NamedTuple):
+    kernel: str
+    lines: int
+    pattern: str
+
+
+def expectations(arch: int) -> Iterator[Expectation]:
+    pending: list[tuple[int, str]] = []
+    for line in SOURCE.read_text().splitlines():
+        if rule := re.fullmatch(r"// expect (?:sm(>=|<)(\d+) )?(\d+) (.+)", line):
+            relation, bound, count, pattern = rule.groups()
+            if relation is None or (arch >= int(bound)) == (relation == ">="):
+                pending.append((int(count), pattern.replace("BARRIER", BARRIER)))
+        elif kernel := re.match(r"KERNEL (\w+)", line):
+            for lines, pattern in [*pending, (0, r"\.local|\bcall\b")]:
+                yield Expectation(kernel[1], lines, pattern)
+            pending = []
+
+
+def compile_kernels(command: list[str]) -> dict[str, str]:
+    is_clang = "clang" in Path(command[0]).name
+    mode = ["--cuda-device-only", "-S"] if is_clang else ["-ptx"]
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "code_shape.ptx")
+        subprocess.run([*command, *mode, str(SOURCE), "-o", str(output)], check=True)
+        ptx = re.sub(r"//.*", "", output.read_text())
+    return dict(re.findall(r"\.entry (\w+)(.*?)^}", ptx, re.DOTALL | re.MULTILINE))
+
+
+def main() -> int:
+    kernels = compile_kernels(sys.argv[2:])
+    checks = list(expectations(int(sys.argv[1])))
+    failures = 0
+    for kernel, wanted, pattern in checks:
+        found = sum(bool(re.search(pattern, line)) for line in kernels[kernel].splitlines())
+        if found != wanted:
+            print(f"{kernel}: {found} lines match {pattern}, and {wanted} should")
+            failures += 1
+    print(f"{len(checks)} checks of {len(kernels)} kernels, {failures} failed")
+    return 1 if failures or not checks else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
