@@ -71,7 +71,7 @@ def main() -> None:
         clangd = start(["clangd-22", "--log=error", "--background-index=false"], file)
         times = [(edit(cohort, file), edit(clangd, file)) for _ in range(TIMED_EDITS)]
         clangd.stop()
-        ours, theirs = map(statistics.median, zip(*times))
+        ours, theirs = (statistics.median(pair[side] for pair in times) for side in (0, 1))
         print(f"median of {TIMED_EDITS} edits: {ours:.3f} s, clangd {theirs:.3f} s, "
               f"ratio {ours / theirs:.2f}")
         before = resident_kib(cohort)

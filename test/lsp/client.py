@@ -42,7 +42,7 @@ class Client:
         message = {"jsonrpc": "2.0", "method": method, "params": params, **more}
         self.send_body(json.dumps(message).encode())
 
-    def wait_for(self, wanted: Callable[[Json], bool]) -> Json:
+    def wait_for(self, wanted: Callable[[Json], object]) -> Json:
         while not (found := [message for message in self.unclaimed if wanted(message)]):
             self.unclaimed.append(self.inbox.get(timeout=PATIENCE))
             assert self.unclaimed[-1] is not None, "the server has gone"

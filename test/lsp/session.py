@@ -56,6 +56,13 @@ class Session(unittest.TestCase):
         self.assertEqual(self.by_check(HALO), {})
         self.assertEqual(self.by_check(BLUR), {})
 
+    def test_sees_a_kernel_in_another_file(self) -> None:
+        launch = Path("src/launch.cu").absolute()
+        self.client.open(launch, launch.read_text())
+        self.assertEqual(set(self.by_check(launch)), {"cohort-block-size"})
+        self.client.change(launch, launch.read_text().replace("256", "128"))
+        self.assertEqual(self.by_check(launch), {})
+
     def test_needs_no_database_and_no_file_on_disk(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "new é.cu")

@@ -1,11 +1,7 @@
 #include "tool/lsp/Checker.h"
 #include "checks/facts/Encoding.h"
-#include "tool/report/Baseline.h"
-#include "tool/run/Analyse.h"
-#include "tool/run/Join.h"
+#include "tool/lsp/Worker.h"
 #include "tool/run/Project.h"
-#include "tool/support/Files.h"
-#include "tool/support/Text.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -50,11 +46,16 @@ static std::optional<CompileCommand> choose(const Buffer &Document,
   return Found ? Found : commandFromFlags(File, Flags);
 }
 
+std::string Checker::databaseOf(const Buffer &Document) const {
+  if (Opts.CompileFlags)
+    return "";
+  return Opts.BuildPath.empty()
+             ? Project::findDatabase(Document.File).value_or("")
+             : Opts.BuildPath;
+}
+
 Expected<std::optional<CompileCommand>>
-Checker::commandFor(const Buffer &Document) {
-  std::string Path = Opts.CompileFlags ? "" : Opts.BuildPath;
-  if (Path.empty() && !Opts.CompileFlags)
-    Path = Project::findDatabase(Document.File).value_or("");
+Checker::commandFor(const Buffer &Document, const std::string &Path) {
   std::string Stamp = stampOf(Path);
   auto Known = Choices.find(Document.File);
   if (Known != Choices.end() && Known->second.Stamp == Stamp)
@@ -73,67 +74,10 @@ Checker::commandFor(const Buffer &Document) {
   return Command;
 }
 
-/// Under each name by which the compiler may reach the buffer. A saved buffer
-/// needs none, and then spoils no precompiled header.
-static std::vector<Overlay> overlaysOf(ArrayRef<const Buffer *> Open,
-                                       const std::string &Main) {
-  std::vector<Overlay> Overlays;
-  for (const Buffer *B : Open) {
-    if (digestOfFile(B->File) == digest(B->Text))
-      continue;
-    std::string Real = realPath(B->File);
-    Overlays.push_back({B->File, B->Text});
-    if (Real != B->File)
-      Overlays.push_back({Real, B->Text});
-    if (Main != Real && Main != B->File && realPath(Main) == Real)
-      Overlays.push_back({Main, B->Text});
-  }
-  return Overlays;
-}
-
-static Expected<View> check(Unit U, const Buffer &Document,
-                            ArrayRef<const Buffer *> Open,
-                            Configuration &Config, const ServerOptions &Opts) {
-  bool IsMain = realPath(U.Compile.File) == realPath(Document.File);
-  U.Opts.HoverFile = IsMain ? U.Compile.File : Document.File;
-  LowerJob Job{U.Compile,
-               overlaysOf(Open, U.Compile.File),
-               Opts.Store.pchFolder(),
-               {LowerJob::AllDirectives}};
-  // Precompiling a header that is being edited would be work for nothing.
-  if (!IsMain && digestOfFile(Document.File) != digest(Document.Text))
-    Job.SharedDirectives.clear();
-  if (!U.Result.failed())
-    U.Result = analyseUnit(U, Job, Cache());
-  if (U.Result.failed())
-    return createStringError(U.Result.Failure);
-
-  Sources Text;
-  for (const Overlay &O : Job.Overlays)
-    Text.overlay(O.File, O.Text);
-  Expected<Report> Result = buildReport(U, joinHere(&U), Config, Text);
-  if (!Result)
-    return Result.takeError();
-  if (!Opts.BaselineFile.empty()) {
-    Expected<Baseline> Accepted = Baseline::read(Opts.BaselineFile);
-    if (!Accepted)
-      return Accepted.takeError();
-    Accepted->apply(*Result, U, Text);
-  }
-
-  OpenUris Uris;
-  for (const Buffer *B : Open)
-    Uris[realPath(B->File)] = B->Uri;
-  View Shown = viewOf(Document.File, *Result,
-                      decode<FileFacts>(U.Result.Facts)->Hovers, Text, Uris);
-  for (const Dependency &Read : U.Result.Read)
-    Shown.Read.push_back(realPath(Read.File));
-  return Shown;
-}
-
 Expected<std::unique_ptr<Child>> Checker::start(const Buffer &Document,
                                                 ArrayRef<const Buffer *> Open) {
-  auto Command = commandFor(Document);
+  std::string Database = databaseOf(Document);
+  auto Command = commandFor(Document, Database);
   if (!Command)
     return Command.takeError();
   if (!*Command)
@@ -147,8 +91,8 @@ Expected<std::unique_ptr<Child>> Checker::start(const Buffer &Document,
     return Units.takeError();
   return Child::start(
       [&] {
-        Expected<View> Shown =
-            check(Units->back(), Document, Open, Config, Opts);
+        Expected<View> Shown = perform(
+            {Document, Open, Units->back(), Database, Config, Planner, Opts});
         return encode(Shown ? *Shown : viewOfFailure(Shown.takeError()));
       },
       Opts.Within.Seconds);

@@ -48,8 +48,9 @@ private:
     std::optional<CompileCommand> Command;
   };
 
+  std::string databaseOf(const Buffer &Document) const;
   llvm::Expected<std::optional<CompileCommand>>
-  commandFor(const Buffer &Document);
+  commandFor(const Buffer &Document, const std::string &Path);
 
   const ServerOptions &Opts;
   UnitPlanner Planner;
