@@ -94,14 +94,15 @@ static Expected<std::vector<Unit>> unitsOf(const Flags &Given,
 
 Expected<bool> runChecks(const Flags &Given) {
   Configuration Config(Given.configuration());
-  Expected<Output> Out = Output::prepare(Given);
-  if (!Out)
-    return Out.takeError();
   Expected<std::vector<Unit>> Units = unitsOf(Given, Config);
   if (!Units)
     return Units.takeError();
   if (Error Failure = checkSomethingIsOn(Given, *Units, Config))
     return Failure;
+
+  Expected<Output> Out = Output::prepare(Given, *Units);
+  if (!Out)
+    return Out.takeError();
 
   Cache Store = openCache(Given);
   size_t Cached = Given.Join ? 0 : analyse(Given, *Units, Store);

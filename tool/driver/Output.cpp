@@ -3,17 +3,33 @@
 #include "tool/report/Fixes.h"
 #include "tool/support/Files.h"
 #include "tool/support/Text.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 
 using namespace llvm;
 
 namespace cohort::tool {
 
-Expected<Output> Output::prepare(const Flags &Given) {
+/// The working directory's repository, unless the sources are all elsewhere.
+static std::string projectRoot(ArrayRef<Unit> Units) {
+  std::string Here = repositoryRoot(absolutePath("."));
+  auto IsUnder = [](StringRef Folder) {
+    return [=](const Unit &U) { return pathUnder(U.Compile.File, Folder); };
+  };
+  if (Units.empty() || any_of(Units, IsUnder(Here)))
+    return Here;
+  StringRef Common = sys::path::parent_path(Units.front().Compile.File);
+  while (Common.size() > 1 && !all_of(Units, IsUnder(Common)))
+    Common = sys::path::parent_path(Common);
+  return repositoryRoot(Common);
+}
+
+Expected<Output> Output::prepare(const Flags &Given, ArrayRef<Unit> Units) {
   Output Result(Given);
-  Result.Root = absolutePath(Given.SourceRoot);
-  if (Given.SourceRoot.empty() && Given.Form != Format::Text)
-    Result.Root = repositoryRoot(Result.Root);
+  std::string Project = projectRoot(Units);
+  Result.Root = Given.SourceRoot.empty() && Given.Form != Format::Text
+                    ? Project
+                    : absolutePath(Given.SourceRoot);
 
   if (!Given.Baseline.empty() && Given.WriteBaseline.empty())
     if (Error Failure =
@@ -25,7 +41,7 @@ Expected<Output> Output::prepare(const Flags &Given) {
       return Failure;
   if (Given.Diff.getNumOccurrences() > 0)
     if (Error Failure =
-            Change::since(Given.Diff, Result.Root).moveInto(Result.Diff))
+            Change::since(Given.Diff, Project).moveInto(Result.Diff))
       return Failure;
   return Result;
 }

@@ -12,7 +12,8 @@ class Output {
 public:
   /// Reads the baseline and the filters, so that a fault in one shows before
   /// the analysis and not after.
-  static llvm::Expected<Output> prepare(const Flags &Given);
+  static llvm::Expected<Output> prepare(const Flags &Given,
+                                        llvm::ArrayRef<Unit> Units);
 
   /// Returns whether the run passes.
   llvm::Expected<bool> deliver(llvm::ArrayRef<Unit> Units,

@@ -31,6 +31,7 @@ static std::string withNotes(const Page &P, StringRef Message,
 
 static std::vector<Annotation> annotationsOf(const Page &P) {
   std::vector<Annotation> All;
+  All.reserve(P.Result.Warnings.size());
   for (const Warning &W : P.Result.Warnings)
     All.push_back({infoOf(W.Id).Name, W.Loc, withNotes(P, W.Message, W.Notes),
                    W.IsError, W.Fingerprint});

@@ -1,11 +1,11 @@
 #include "tool/run/Project.h"
+#include "tool/command/Flags.h"
+#include "tool/command/Words.h"
 #include "tool/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 using namespace llvm::sys;
@@ -57,6 +57,13 @@ Project Project::around(StringRef Folder, ArrayRef<std::string> Flags) {
   return Project(std::move(Commands));
 }
 
+/// A project may have several builds, of which only some compile its CUDA.
+static bool mentionsCuda(const std::string &Database) {
+  std::string Text = expectedToOptional(readFile(Database)).value_or("");
+  return any_of(ArrayRef<StringRef>{".cu\"", "nvcc", "-x cu", "--cuda-"},
+                [&](StringRef Sign) { return StringRef(Text).contains(Sign); });
+}
+
 std::optional<std::string> Project::findDatabase(StringRef File) {
   for (StringRef Folder = path::parent_path(File); !Folder.empty();
        Folder = path::parent_path(Folder)) {
@@ -69,7 +76,7 @@ std::optional<std::string> Project::findDatabase(StringRef File) {
     append_range(Places, entriesOf(Folder + "/build")); // CMake's presets.
     for (const std::string &Place : Places)
       if (std::string Path = absolutePath("compile_commands.json", Place);
-          fs::exists(Path))
+          mentionsCuda(Path))
         return Path;
   }
   return std::nullopt;
@@ -83,8 +90,10 @@ ArrayRef<std::string> Project::includesOf(const std::string &File) {
   std::string Text = expectedToOptional(readFile(File)).value_or("");
   for (StringRef Line : split(Text, '\n')) {
     Line = Line.ltrim(" \t\xEF\xBB\xBF");
-    if (!Line.consume_front("#") ||
-        !(Line = Line.ltrim()).consume_front("include"))
+    if (!Line.consume_front("#"))
+      continue;
+    Line = Line.ltrim();
+    if (!Line.consume_front("include"))
       continue;
     Line = Line.ltrim();
     if (Line.starts_with("\"") || Line.starts_with("<"))
@@ -94,29 +103,18 @@ ArrayRef<std::string> Project::includesOf(const std::string &File) {
   return Known->second;
 }
 
-/// The user's include folders, with those in response files.
+/// The user's own, not those of the system.
 static std::vector<std::string> includeFolders(const CompileCommand &Command) {
-  BumpPtrAllocator Memory;
-  StringSaver Saver(Memory);
-  SmallVector<const char *> Words;
-  StringRef Previous;
-  for (StringRef Word : Command.Arguments) {
-    if (Previous == "--options-file" || Previous == "-optf" ||
-        Word.consume_front("@"))
-      cl::TokenizeGNUCommandLine(
-          expectedToOptional(readFile(absolutePath(Word, Command.Directory)))
-              .value_or(""),
-          Saver, Words);
-    else
-      Words.push_back(Word.data());
-    Previous = Word;
-  }
+  std::vector<std::string> Words =
+      expectedToOptional(
+          expandResponseFiles(Command.Arguments, Command.Directory))
+          .value_or(Command.Arguments);
+  std::vector<std::string> Arguments =
+      translateFlags(Words, Driver::Nvcc).Arguments;
   std::vector<std::string> Folders;
-  for (StringRef Word : Words) {
-    if (Previous == "-I" || (Word != "-I" && Word.consume_front("-I")))
-      Folders.push_back(absolutePath(Word, Command.Directory));
-    Previous = Word;
-  }
+  for (StringRef Argument : Arguments)
+    if (Argument.consume_front("-I") || Argument.consume_front("-iquote"))
+      Folders.push_back(absolutePath(Argument, Command.Directory));
   return Folders;
 }
 
