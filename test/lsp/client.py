@@ -79,4 +79,5 @@ class Client:
     def stop(self) -> int:
         self.request("shutdown", None)
         self.notify("exit", None)
-        return self.process.wait(PATIENCE)
+        with self.process:
+            return self.process.wait(PATIENCE)
