@@ -14,7 +14,8 @@ void Definitions::add(Decl *D) {
   if (auto *Template = dyn_cast<FunctionTemplateDecl>(D))
     D = Template->getTemplatedDecl();
   if (auto *F = dyn_cast<FunctionDecl>(D)) {
-    if (!F->doesThisDeclarationHaveABody() && !F->hasSkippedBody())
+    if (!F->doesThisDeclarationHaveABody() && !F->hasSkippedBody() &&
+        !F->isInvalidDecl())
       return;
     if (Forward)
       Forward(F);

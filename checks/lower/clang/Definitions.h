@@ -18,7 +18,7 @@ namespace cohort {
 /// Those of a precompiled header arrive as they are loaded, also during
 /// CodeGen.
 struct Definitions {
-  /// Templates too.
+  /// Templates too, and invalid declarations.
   llvm::SetVector<clang::FunctionDecl *> Functions;
   llvm::SetVector<clang::VarDecl *> Variables;
   llvm::SetVector<clang::CXXRecordDecl *> VTables;

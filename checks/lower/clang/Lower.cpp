@@ -7,7 +7,17 @@
 using namespace llvm;
 
 namespace cohort {
+
+static constexpr unsigned MaxAmendingRounds = 3;
+
 namespace {
+
+/// What the device side learns and the host side starts from.
+struct Progress {
+  LowerJob Job;
+  std::vector<PrefixLayer> Shared;
+  std::set<SourceLoc> Lenient;
+};
 
 /// Compiles one side: the prelude, the shared includes, and then the file.
 class SideCompiler {
@@ -18,7 +28,8 @@ public:
   Error addPrelude();
   /// False if the file must read those directives itself.
   bool addLayer(const PrefixLayer &Layer);
-  SideResult compileFile(LoweredUnit &Unit);
+  SideResult compileFile(LoweredUnit &Unit, const std::set<SourceLoc> &Lenient,
+                         bool MayAmend);
 
 private:
   IntrusiveRefCntPtr<SourceFiles> openFiles(ArrayRef<Overlay> Edits) const;
@@ -112,10 +123,12 @@ bool SideCompiler::addLayer(const PrefixLayer &Layer) {
   return true;
 }
 
-SideResult SideCompiler::compileFile(LoweredUnit &Unit) {
+SideResult SideCompiler::compileFile(LoweredUnit &Unit,
+                                     const std::set<SourceLoc> &Lenient,
+                                     bool MayAmend) {
   IntrusiveRefCntPtr<SourceFiles> Files = openFiles(Blanked);
   SideResult Result = compile({Job, *Stages.Project.Options, Files, Layers,
-                               preface(), Job.Compile.File},
+                               preface(), Job.Compile.File, Lenient, MayAmend},
                               *Unit.Context);
 
   for (const auto &[Path, Hash] : Files->Read)
@@ -129,20 +142,36 @@ SideResult SideCompiler::compileFile(LoweredUnit &Unit) {
   return Result;
 }
 
-static Expected<SideResult> compileSide(const LowerJob &Job, Side Which,
-                                        ArrayRef<PrefixLayer> Shared,
-                                        LoweredUnit &Unit) {
-  Expected<Invocation> Stages = makeInvocation(Job.Compile, Which);
+/// Parses again, with the file's text amended, for as long as that may help.
+static Expected<SideResult> compileAmending(Progress &State, Side Which,
+                                            LoweredUnit &Unit) {
+  Expected<Invocation> Stages = makeInvocation(State.Job.Compile, Which);
   if (!Stages)
     return Stages.takeError();
-  SideCompiler Compiler(Job, std::move(*Stages));
-  if (Error Failure = Compiler.addPrelude())
-    return Failure;
-  for (const PrefixLayer &Layer : Shared)
-    if (!Compiler.addLayer(Layer))
-      break;
+  for (unsigned Round = 0;; ++Round) {
+    SideCompiler Compiler(State.Job, *Stages);
+    if (Error Failure = Compiler.addPrelude())
+      return Failure;
+    for (const PrefixLayer &Layer : State.Shared)
+      if (!Compiler.addLayer(Layer))
+        break;
+    SideResult Result =
+        Compiler.compileFile(Unit, State.Lenient, Round < MaxAmendingRounds);
+    if (Result.Wanted.empty())
+      return Result;
+    State.Lenient.merge(Result.Wanted.Lenient);
+    Result.Wanted.applyEdits(State.Job);
+    if (!Result.Wanted.Edits.empty())
+      State.Shared.clear();
+  }
+}
 
-  SideResult Result = Compiler.compileFile(Unit);
+static Expected<SideResult> compileSide(Progress &State, Side Which,
+                                        LoweredUnit &Unit) {
+  const LowerJob &Job = State.Job;
+  SideResult Result;
+  if (Error Failure = compileAmending(State, Which, Unit).moveInto(Result))
+    return Failure;
   if (!Result.IR)
     return createStringError(Result.Skipped.front().Message);
   unsigned Number = 0;
@@ -202,9 +231,9 @@ Expected<LoweredUnit> lower(const LowerJob &Job) {
   Unit.File = Job.Compile.File;
   Unit.Context = std::make_unique<LLVMContext>();
   Unit.Context->setDiscardValueNames(true);
-  std::vector<PrefixLayer> Shared = prefixLayers(Job);
+  Progress State{Job, prefixLayers(Job), {}};
 
-  Expected<SideResult> Device = compileSide(Job, Side::Device, Shared, Unit);
+  Expected<SideResult> Device = compileSide(State, Side::Device, Unit);
   if (!Device)
     return Device.takeError();
   Unit.UninstantiatedTemplates = Device->UninstantiatedTemplates;
@@ -212,7 +241,7 @@ Expected<LoweredUnit> lower(const LowerJob &Job) {
     Unit.Device = std::move(Device->IR);
 
   if (Device->MayHaveHostCode) {
-    Expected<SideResult> Host = compileSide(Job, Side::Host, Shared, Unit);
+    Expected<SideResult> Host = compileSide(State, Side::Host, Unit);
     if (!Host)
       return Host.takeError();
     if (hasCode(*Host->IR))

@@ -20,10 +20,12 @@ namespace {
 
 class Recorder final : public SemaConsumer {
 public:
-  Recorder(Definitions &Defined, Recovery &Errors, std::function<void()> AtEnd)
-      : Defined(Defined), Errors(Errors), AtEnd(std::move(AtEnd)) {}
+  Recorder(const ParseRequest &Request, Definitions &Defined, Recovery &Errors,
+           std::function<void()> AtEnd)
+      : Request(Request), Defined(Defined), Errors(Errors),
+        AtEnd(std::move(AtEnd)) {}
 
-  void InitializeSema(Sema &S) override { Errors.attach(S); }
+  void InitializeSema(Sema &S) override { Errors.attach(S, Request.Lenient); }
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (Decl *D : Group)
       Defined.add(D);
@@ -35,6 +37,10 @@ public:
   void HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) override {
     Defined.add(Variable);
   }
+  void HandleTagDeclDefinition(TagDecl *D) override {
+    if (auto *Class = dyn_cast<CXXRecordDecl>(D))
+      Errors.repairs().afterClass(*Class);
+  }
   void HandleVTable(CXXRecordDecl *Class) override {
     if (!Defined.Forward)
       Defined.VTables.insert(Class);
@@ -44,11 +50,17 @@ public:
   /// Only the host side skips bodies. That spares it instantiating all that
   /// kernels use, which is most of the work in a typical file.
   bool shouldSkipFunctionBody(Decl *D) override {
-    const FunctionDecl *F = D->getAsFunction();
-    return F && !runsOn(*F, Side::Host);
+    FunctionDecl *F = D->getAsFunction();
+    if (!F)
+      return false;
+    if (sideOf(F->getASTContext()) == Side::Host && !runsOn(*F, Side::Host))
+      return true;
+    Errors.repairs().beforeBody(*F);
+    return false;
   }
 
 private:
+  const ParseRequest &Request;
   Definitions &Defined;
   Recovery &Errors;
   std::function<void()> AtEnd;
@@ -66,7 +78,7 @@ protected:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef) override {
-    return std::make_unique<Recorder>(Defined, Errors, [this] {
+    return std::make_unique<Recorder>(Request, Defined, Errors, [this] {
       loadRoots();
       Errors.dropBrokenCode(Defined);
       finish();
@@ -87,6 +99,13 @@ class Writer final : public PCHGenerator {
 public:
   using PCHGenerator::getWriter;
   using PCHGenerator::PCHGenerator;
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    if (IsWanted)
+      PCHGenerator::HandleTranslationUnit(Context);
+  }
+
+  bool IsWanted = false;
 };
 
 class PrecompileAction final : public ParseAction {
@@ -133,7 +152,7 @@ void ParseAction::run() {
   FrontendOptions &Frontend = Options->getFrontendOpts();
   Frontend.Inputs = {
       FrontendInputFile(Request.MainFile, InputKind(Language::CUDA))};
-  Frontend.SkipFunctionBodies = !Options->getLangOpts().CUDAIsDevice;
+  Frontend.SkipFunctionBodies = true; // Recorder decides which.
   Options->getCodeGenOpts().MainFileName = Request.MainFile.str();
   for (const Precompiled &Header : Request.Layers) {
     Request.Files->addScratch(pathOf(Header), Header.Bytes);
@@ -150,6 +169,7 @@ void ParseAction::run() {
 void ParseAction::ExecuteAction() {
   Preprocessor &PP = getCompilerInstance().getPreprocessor();
   surviveMissingIncludes(PP, Errors);
+  ignoreLoopPragmas(PP);
   watchForHiddenCode(PP, HasHiddenCode);
   if (!Request.Layers.empty()) {
     PP.setPredefines(Request.Preface.str());
@@ -186,8 +206,12 @@ PrecompileAction::CreateASTConsumer(CompilerInstance &Compiler,
 }
 
 void PrecompileAction::finish() {
-  if (!Errors.Skipped.empty())
+  // Later parses could not tell which templates had errors.
+  if (Errors.SawError || !Errors.Wanted.empty())
     return;
+  // Every later parse would load all these functions, only to find no errors.
+  getCompilerInstance().getSema().DeclsToCheckForDeferredDiags.clear();
+  Output->IsWanted = true;
   // The errors that remain were mended; the writer must not see them.
   getCompilerInstance().getDiagnostics().Reset(/*soft=*/true);
   for (const FunctionDecl *F : std::vector<FunctionDecl *>(
@@ -221,6 +245,15 @@ PrecompiledText PrecompileAction::takeResult() {
 }
 
 void CompileAction::finish() {
+  for (const SourceLoc &Granted : Request.Lenient)
+    Errors.Wanted.Lenient.erase(Granted);
+  // Lenience is for errors, and those in unused templates cost nothing.
+  if (Request.MayAmend &&
+      (!Errors.Wanted.Edits.empty() ||
+       (!Errors.Wanted.empty() && !Errors.Skipped.empty()))) {
+    Result.Wanted = std::move(Errors.Wanted);
+    return;
+  }
   // A precompiled header of the user's does not tell what it hides.
   Result.MayHaveHostCode =
       HasHiddenCode || Request.Layers.size() > 1 ||

@@ -3,6 +3,7 @@
 #define COHORT_CHECKS_LOWER_CLANG_PARSE_H
 
 #include "checks/facts/SourceLoc.h"
+#include "checks/lower/clang/Amendments.h"
 #include "checks/lower/clang/Invocation.h"
 #include "checks/lower/clang/PchStore.h"
 #include "checks/lower/clang/SourceFiles.h"
@@ -19,6 +20,10 @@ struct ParseRequest {
   /// Directives to read before the main file.
   llvm::StringRef Preface;
   llvm::StringRef MainFile;
+  /// See Amendments.
+  std::set<SourceLoc> Lenient = {};
+  /// If amendments might do better, ask for them in place of giving IR.
+  bool MayAmend = false;
 };
 
 /// The bytes of a precompiled header, or the first error in its text.
@@ -31,8 +36,10 @@ struct PrecompiledText {
 PrecompiledText precompile(const ParseRequest &Request);
 
 struct SideResult {
-  /// Null if Clang could not start, which Skipped then says.
+  /// Null if amendments are wanted, or if Clang could not start, which Skipped
+  /// then says.
   std::unique_ptr<llvm::Module> IR;
+  Amendments Wanted;
   std::vector<Note> Skipped;
   unsigned UninstantiatedTemplates = 0;
   /// The user's code has host functions, or might have on the host side.

@@ -15,6 +15,17 @@ namespace cohort {
 static constexpr unsigned MaxDepth = 8;
 static constexpr unsigned MaxLayers = 4;
 
+/// Nearly all the cost of any CUB algorithm's header. Reading it first lets
+/// files share it though they include different ones, or other libraries
+/// before.
+static constexpr StringLiteral CubCore = R"(#include <cub/util_type.cuh>
+#include <cub/util_ptx.cuh>
+#include <cub/thread/thread_operators.cuh>
+#if __has_include(<cuda/ptx>)
+#include <cuda/ptx>
+#endif
+)";
+
 namespace {
 
 struct Step {
@@ -41,6 +52,7 @@ public:
 private:
   void addFile(const std::string &Path);
   std::string findUserHeader(StringRef Header, StringRef Includer);
+  bool startsWithCub(ArrayRef<Directive> Directives, StringRef Includer);
 
   const Compilation &Compile;
   SourceFiles Disk;
@@ -72,6 +84,18 @@ std::string Prefix::findUserHeader(StringRef Header, StringRef Includer) {
   return {};
 }
 
+bool Prefix::startsWithCub(ArrayRef<Directive> Directives, StringRef Includer) {
+  for (const Directive &D : Directives) {
+    StringRef Header = D.header();
+    if (!Header.starts_with("<") || !findUserHeader(Header, Includer).empty())
+      return false;
+    if (Header.starts_with("<cub/block/") || Header.starts_with("<cub/warp/") ||
+        Header.starts_with("<cub/device/") || Header == "<cub/cub.cuh>")
+      return true;
+  }
+  return false;
+}
+
 void Prefix::addFile(const std::string &Path) {
   auto Buffer = Disk.getBufferForFile(Path);
   if (!Buffer || Files.size() == MaxDepth ||
@@ -90,6 +114,8 @@ void Prefix::addFile(const std::string &Path) {
 
   unsigned Depth = Files.size();
   Files.push_back({Path, Text.str()});
+  if (IsFirst && startsWithCub(Start.Directives, Path))
+    Steps.push_back({Depth, 0, 0, CubCore.str(), /*IsInclude=*/true});
   for (const Directive &D : Start.Directives) {
     StringRef Header = D.header();
     Step Next{Depth, D.Begin, D.End, "", !Header.empty()};

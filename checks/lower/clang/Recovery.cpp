@@ -36,9 +36,9 @@ static void dropBody(FunctionDecl &F, StringRef Reason) {
       F.getASTContext(), (BrokenMark + Reason).str(), nullptr, 0));
 }
 
-void Recovery::attach(Sema &S) {
+void Recovery::attach(Sema &S, const std::set<SourceLoc> &Lenient) {
   Semantics = &S;
-  Mender.emplace(S);
+  Mender.emplace(S, Lenient);
 }
 
 /// An error in a library is shown where the user's code instantiates it.
@@ -81,8 +81,11 @@ static bool wasDeferred(const Sema &S, const Diagnostic &Info) {
 
 void Recovery::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                 const Diagnostic &Info) {
+  if (Level == DiagnosticsEngine::Note && Failing)
+    Wanted.consider(Info, Failing);
   if (Level < DiagnosticsEngine::Error)
     return;
+  Failing = nullptr;
   SmallVector<FunctionDecl *, 2> Enclosing;
   if (Semantics) {
     for (DeclContext *Scope = Semantics->CurContext; Scope;
@@ -91,8 +94,10 @@ void Recovery::HandleDiagnostic(DiagnosticsEngine::Level Level,
         Enclosing.push_back(F);
     if (Enclosing.empty() && wasDeferred(*Semantics, Info))
       return;
-    if (Mender->excuse(Info.getID(), Info.getLocation()))
+    if (Mender->excuse(Info))
       return;
+    Failing = Enclosing.empty() ? nullptr : Enclosing.front();
+    Wanted.consider(Info, Failing);
   }
 
   SawError = true;
@@ -104,10 +109,15 @@ void Recovery::HandleDiagnostic(DiagnosticsEngine::Level Level,
   }
   bool IsNew = false;
   for (FunctionDecl *F : Enclosing)
-    IsNew = Broken.try_emplace(F, Reason.str()).second;
+    IsNew =
+        Broken.insert({F, {Info.getLocation(), std::string(Reason)}}).second;
+  // An error in a template costs nothing unless it is instantiated, or the
+  // parser lost its way.
+  FunctionDecl &Outermost = *Enclosing.back();
+  if (Outermost.isTemplated() && Info.getID() >= diag::DIAG_START_SEMA)
+    return;
   // The device side reports on its own functions. It also reports on the
   // host's, since they instantiate kernels.
-  FunctionDecl &Outermost = *Enclosing.back();
   if (IsNew && (sideOf(Semantics->Context) == Side::Device ||
                 runsOn(Outermost, Side::Host)))
     skip(Info.getLocation(), skipMessage(Outermost, Reason));
@@ -128,7 +138,7 @@ void Recovery::dropDeferredErrors() {
         continue;
       SmallString<256> Reason;
       Put.EmitToString(Engine, Reason);
-      Broken.try_emplace(F, Reason.str());
+      Broken.insert({F, {Loc, std::string(Reason)}});
     }
   }
 }
@@ -191,12 +201,19 @@ void Recovery::dropUsersOfBrokenCode(Definitions &Defined) {
   // Looking at a body can load further functions, and lengthen the list.
   for (size_t Index = 0; Index < Defined.Functions.size(); ++Index) {
     FunctionDecl *F = Defined.Functions[Index];
-    if (F->isTemplated() || F->isFromASTFile() || Broken.contains(F) ||
-        !holdsError(*F))
+    if (F->isTemplated() || Broken.contains(F))
       continue;
-    Broken.try_emplace(F, UsesBrokenCode);
-    if (runsOn(*F, Which) && !isLibrary(*F))
-      skip(F->getLocation(), skipMessage(*F, UsesBrokenCode));
+    Failure Cause = Broken.lookup(F->getTemplateInstantiationPattern());
+    bool IsOwn = !Cause.Reason.empty();
+    if (!IsOwn && !holdsError(*F))
+      continue;
+    if (!IsOwn)
+      Cause = {F->getLocation(), UsesBrokenCode.str()};
+    // A host function matters on the device side too: see HandleDiagnostic.
+    if ((Which == Side::Device || runsOn(*F, Which)) &&
+        (IsOwn || (!isLibrary(*F) && !F->isInvalidDecl())))
+      skip(Cause.Loc, skipMessage(*F, Cause.Reason));
+    Broken.insert({F, Cause});
   }
   auto Variables = Defined.Variables.takeVector();
   for (VarDecl *Variable : Variables)
@@ -209,11 +226,14 @@ void Recovery::dropUsersOfBrokenCode(Definitions &Defined) {
 
 void Recovery::dropBrokenCode(Definitions &Defined) {
   dropDeferredErrors();
-  Mender->finish();
+  Mender->finish(Defined);
+  for (size_t Index = 0; Index < Defined.Functions.size(); ++Index)
+    if (!Defined.Functions[Index]->isFromASTFile())
+      Wanted.reconcile(*Defined.Functions[Index]);
   if (SawError)
     dropUsersOfBrokenCode(Defined);
-  for (auto &[F, Reason] : Broken)
-    dropBody(*F, Reason);
+  for (auto &[F, Cause] : Broken)
+    dropBody(*F, Cause.Reason);
   if (Skipped.size() >= MaxNotes)
     Skipped.back().Message += "; further errors are not listed";
   Semantics = nullptr;

@@ -3,6 +3,7 @@
 #define COHORT_CHECKS_LOWER_CLANG_RECOVERY_H
 
 #include "checks/facts/SourceLoc.h"
+#include "checks/lower/clang/Amendments.h"
 #include "checks/lower/clang/Definitions.h"
 #include "checks/lower/clang/Repairs.h"
 #include "clang/Basic/Diagnostic.h"
@@ -14,7 +15,8 @@ namespace cohort {
 class Recovery final : public clang::DiagnosticConsumer {
 public:
   /// Call it before the parse starts.
-  void attach(clang::Sema &S);
+  void attach(clang::Sema &S, const std::set<SourceLoc> &Lenient);
+  Repairs &repairs() { return *Mender; }
   void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
                         const clang::Diagnostic &Info) override;
   void noteMissingInclude(clang::SourceLocation Loc, llvm::StringRef Name);
@@ -24,17 +26,26 @@ public:
 
   /// What is left out whether or not anything uses it.
   std::vector<Note> Skipped;
+  /// What might let another parse do better.
+  Amendments Wanted;
+  /// There was an error that was not mended, whether or not it cost anything.
+  bool SawError = false;
 
 private:
+  struct Failure {
+    clang::SourceLocation Loc;
+    std::string Reason;
+  };
+
   void skip(clang::SourceLocation Loc, const std::string &Message);
   void dropDeferredErrors();
   void dropUsersOfBrokenCode(Definitions &Defined);
 
   clang::Sema *Semantics = nullptr;
   std::optional<Repairs> Mender;
-  /// Each with the reason.
-  llvm::MapVector<clang::FunctionDecl *, std::string> Broken;
-  bool SawError = false;
+  llvm::MapVector<clang::FunctionDecl *, Failure> Broken;
+  /// The function that the last error was in.
+  const clang::FunctionDecl *Failing = nullptr;
 };
 
 /// Why the function's body was dropped, if it was.

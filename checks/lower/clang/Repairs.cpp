@@ -1,5 +1,6 @@
 #include "checks/lower/clang/Repairs.h"
 #include "checks/lower/clang/Definitions.h"
+#include "checks/lower/clang/Origin.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Basic/DiagnosticAST.h"
 #include "clang/Basic/DiagnosticParse.h"
@@ -28,32 +29,6 @@ static bool isRecoveredFrom(unsigned Id) {
   default:
     return false;
   }
-}
-
-/// nvcc passes on a '%' that starts no operand, as in "%laneid".
-static std::string escapeLonePercents(StringRef Text) {
-  std::string Escaped;
-  for (size_t At = 0; At < Text.size(); ++At) {
-    Escaped += Text[At];
-    if (Text[At] != '%')
-      continue;
-    StringRef Rest = Text.substr(At + 1);
-    if (Rest.starts_with("%"))
-      Escaped += Text[++At];
-    else if (Rest.empty() || (!isDigit(Rest[0]) && Rest[0] != '['))
-      Escaped += '%';
-  }
-  return Escaped;
-}
-
-static void mendAssembly(GCCAsmStmt &Asm, ASTContext &Context) {
-  if (Asm.isSimple())
-    return;
-  std::string Text = escapeLonePercents(Asm.getAsmString());
-  Asm.setAsmStringExpr(clang::StringLiteral::Create(
-      Context, Text, StringLiteralKind::Ordinary, /*Pascal=*/false,
-      Context.getStringLiteralArrayType(Context.CharTy, Text.size()),
-      Asm.getAsmStringExpr()->getBeginLoc()));
 }
 
 static VarDecl *variableAt(const DeclContext &Scope, SourceLocation Loc) {
@@ -111,16 +86,75 @@ bool Repairs::replaceSharedVariable(SourceLocation Loc) {
   return true;
 }
 
-bool Repairs::excuse(unsigned Id, SourceLocation Loc) {
-  if (Id == diag::err_shared_var_init)
-    return replaceSharedVariable(Loc);
+bool Repairs::isLenient(const FunctionDecl &F) const {
+  return !Lenient.empty() &&
+         Lenient.count(placeOf(F.getLocation(), Semantics.getSourceManager()));
+}
+
+void Repairs::beforeBody(FunctionDecl &F) {
+  // In an implicit function, Clang considers the overloads of both sides.
+  if (isLenient(F))
+    F.setImplicit();
+  // In an inline one, it puts off its objection to a call across sides.
+  bool OnBothSides = runsOn(F, Side::Host) && runsOn(F, Side::Device);
+  if (!F.isInlined() && !F.isTemplated() && (OnBothSides || F.isImplicit())) {
+    F.setImplicitlyInline();
+    MadeInline.push_back(&F);
+  }
+}
+
+void Repairs::afterClass(CXXRecordDecl &Class) {
+  // libstdc++ finds std::invoke_result by the signatures of host functions.
+  if (Class.getIdentifier() && Class.getName().starts_with("__result_of_"))
+    for (Decl *Member : Class.noload_decls())
+      if (FunctionDecl *Probe = Member->getAsFunction())
+        Probe->setImplicit();
+  // nvcc ignores __host__ and __device__ on "= default".
+  for (CXXMethodDecl *Method : Class.methods()) {
+    bool OnHost = Method->hasAttr<CUDAHostAttr>();
+    if (!Method->isExplicitlyDefaulted() ||
+        OnHost == Method->hasAttr<CUDADeviceAttr>())
+      continue;
+    if (OnHost)
+      Method->addAttr(CUDADeviceAttr::CreateImplicit(Semantics.Context));
+    else
+      Method->addAttr(CUDAHostAttr::CreateImplicit(Semantics.Context));
+  }
+}
+
+/// nvcc only warns of a jump past the initialiser of a plain variable.
+static bool hasOnlyPlainVariables(const FunctionDecl &F) {
+  return none_of(F.noload_decls(), [&](const Decl *D) {
+    const auto *Variable = dyn_cast<VarDecl>(D);
+    return Variable && !isa<ParmVarDecl>(D) &&
+           (Variable->getType().isDestructedType() ||
+            Variable->getType()->isVariablyModifiedType());
+  });
+}
+
+bool Repairs::excuse(const Diagnostic &Error) {
   FunctionDecl *Current = Semantics.getCurFunctionDecl(/*AllowLambda=*/true);
-  if (Id == diag::err_asm_invalid_escape && Current)
-    return excuseDeferred(Id, *Current);
-  // nvcc looks at a template's assembly only where it is instantiated.
-  if (Id == diag::err_asm_invalid_operand_number)
+  switch (unsigned Id = Error.getID()) {
+  case diag::err_shared_var_init:
+    return replaceSharedVariable(Error.getLocation());
+  case diag::err_ref_bad_target:
+    // Clang keeps the name of a variable, but drops that of a function.
+    return Error.getArgKind(1) == DiagnosticsEngine::ak_sint &&
+           Error.getArgSInt(1) == 1;
+  case diag::err_asm_invalid_input_constraint:
+    return Current && Error.getArgStdStr(0) == "C" &&
+           excuseDeferred(diag::err_asm_invalid_escape, *Current);
+  case diag::err_asm_invalid_escape:
+    return Current && excuseDeferred(Id, *Current);
+  case diag::err_asm_invalid_operand_number:
+    // nvcc looks at a template's assembly only where it is instantiated.
     return Semantics.CurContext->isDependentContext();
-  return isRecoveredFrom(Id);
+  case diag::err_goto_into_protected_scope:
+  case diag::err_switch_into_protected_scope:
+    return Current && hasOnlyPlainVariables(*Current);
+  default:
+    return isRecoveredFrom(Id);
+  }
 }
 
 bool Repairs::excuseDeferred(unsigned Id, FunctionDecl &F) {
@@ -132,7 +166,7 @@ bool Repairs::excuseDeferred(unsigned Id, FunctionDecl &F) {
   return Id == diag::err_ref_bad_target || isRecoveredFrom(Id);
 }
 
-void Repairs::finish() {
+void Repairs::finish(const Definitions &Defined) {
   for (FunctionDecl *F : WithLooseAssembly)
     anyStatement(F->getBody(), [&](Stmt &S) {
       if (auto *Asm = dyn_cast<GCCAsmStmt>(&S))
@@ -145,6 +179,12 @@ void Repairs::finish() {
     Old->setStorageClass(SC_Extern);
     Old->setInvalidDecl(false);
   }
+  for (FunctionDecl *F : MadeInline)
+    for (FunctionDecl *Redeclaration : F->redecls())
+      Redeclaration->setImplicitlyInline(false);
+  for (FunctionDecl *F : Defined.Functions)
+    if (F->isImplicit() && isLenient(*F))
+      F->setImplicit(false);
 }
 
 } // namespace cohort

@@ -2,11 +2,17 @@
 #ifndef COHORT_CHECKS_LOWER_CLANG_REPAIRS_H
 #define COHORT_CHECKS_LOWER_CLANG_REPAIRS_H
 
+#include "checks/facts/SourceLoc.h"
 #include "llvm/ADT/SetVector.h"
+#include <set>
 #include <vector>
 
 namespace clang {
+class ASTContext;
+class CXXRecordDecl;
+class Diagnostic;
 class FunctionDecl;
+class GCCAsmStmt;
 class Sema;
 class SourceLocation;
 class VarDecl;
@@ -14,24 +20,39 @@ class VarDecl;
 
 namespace cohort {
 
+struct Definitions;
+
 class Repairs {
 public:
-  explicit Repairs(clang::Sema &Semantics) : Semantics(Semantics) {}
+  /// See Amendments::Lenient.
+  Repairs(clang::Sema &Semantics, const std::set<SourceLoc> &Lenient)
+      : Semantics(Semantics), Lenient(Lenient) {}
+
+  void beforeBody(clang::FunctionDecl &F);
+  void afterClass(clang::CXXRecordDecl &Class);
 
   /// Whether the error, which Clang is reporting right now, does no harm.
-  bool excuse(unsigned Id, clang::SourceLocation Loc);
+  bool excuse(const clang::Diagnostic &Error);
   /// The same for an error that Clang put off until it knew \p F to be emitted.
   bool excuseDeferred(unsigned Id, clang::FunctionDecl &F);
+
   /// Call it when the parse is over.
-  void finish();
+  void finish(const Definitions &Defined);
 
 private:
   bool replaceSharedVariable(clang::SourceLocation Loc);
+  bool isLenient(const clang::FunctionDecl &F) const;
 
   clang::Sema &Semantics;
+  const std::set<SourceLoc> &Lenient;
   llvm::SetVector<clang::FunctionDecl *> WithLooseAssembly;
+  std::vector<clang::FunctionDecl *> MadeInline;
   std::vector<clang::VarDecl *> ReplacedVariables;
 };
+
+/// Rewrites what only nvcc allows in inline assembly: a '%' that starts no
+/// operand, and operands of the constraint "C", which are pasted in as text.
+void mendAssembly(clang::GCCAsmStmt &Asm, clang::ASTContext &Context);
 
 } // namespace cohort
 

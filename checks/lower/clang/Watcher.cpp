@@ -1,6 +1,7 @@
 #include "checks/lower/clang/Watcher.h"
 #include "checks/lower/clang/Origin.h"
 #include "checks/lower/clang/Recovery.h"
+#include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -31,6 +32,29 @@ public:
 private:
   Preprocessor &PP;
   Recovery &Errors;
+};
+
+class LoopPragmas final : public PPCallbacks {
+public:
+  explicit LoopPragmas(Preprocessor &PP) : PP(PP) {}
+
+  /// The parser has added its handlers by now. It removes them again by name,
+  /// and the preprocessor deletes none that was removed.
+  void FileChanged(SourceLocation, FileChangeReason, SrcMgr::CharacteristicKind,
+                   FileID) override {
+    if (std::exchange(IsDone, true))
+      return;
+    for (EmptyPragmaHandler *Handler : {&Unroll, &NoUnroll}) {
+      PP.RemovePragmaHandler(Handler);
+      PP.AddPragmaHandler(Handler);
+    }
+  }
+
+private:
+  Preprocessor &PP;
+  EmptyPragmaHandler Unroll{"unroll"};
+  EmptyPragmaHandler NoUnroll{"nounroll"};
+  bool IsDone = false;
 };
 
 class NvccMacro final : public PPCallbacks {
@@ -82,6 +106,10 @@ private:
 
 void surviveMissingIncludes(Preprocessor &PP, Recovery &Errors) {
   PP.addPPCallbacks(std::make_unique<MissingIncludes>(PP, Errors));
+}
+
+void ignoreLoopPragmas(Preprocessor &PP) {
+  PP.addPPCallbacks(std::make_unique<LoopPragmas>(PP));
 }
 
 void poseAsNvcc(Preprocessor &PP) {

@@ -1,6 +1,8 @@
 // Read before every file: what nvcc declares without being asked.
 #pragma clang system_header
 
+#include "cohort_indices.cuh"
+
 #include <__clang_cuda_runtime_wrapper.h>
 
 // nvcc's cuda_runtime.h brings these in, and code relies on it.

@@ -1,0 +1,170 @@
+#include "checks/lower/clang/Amendments.h"
+#include "checks/lower/clang/Origin.h"
+#include "checks/lower/clang/SourceFiles.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Basic/DiagnosticParse.h"
+#include "clang/Basic/DiagnosticSema.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
+
+using namespace clang;
+using namespace llvm;
+
+namespace cohort {
+namespace {
+
+/// The file that a place is written in.
+struct Written {
+  Written(SourceLocation Loc, const SourceManager &Sources) {
+    auto [File, At] = Sources.getDecomposedSpellingLoc(Loc);
+    if (OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File)) {
+      Path = Entry->getName().str();
+      Text = Sources.getBufferData(File);
+      Offset = At;
+    }
+  }
+
+  std::string Path;
+  StringRef Text;
+  size_t Offset = 0;
+};
+
+enum Target : uint8_t { Host = 1, Device = 2, Global = 4 };
+
+} // namespace
+
+/// Visual Studio's formatter turns a launch into "kernel << <grid, block >> >".
+static void joinChevrons(const Written &Error, Amendments &Wanted) {
+  if (!Error.Text.substr(Error.Offset).starts_with("<") ||
+      !Error.Text.take_front(Error.Offset).rtrim().ends_with("<<"))
+    return;
+  auto Join = [&](StringRef Spread, StringRef Joined) {
+    std::string Text = Spread.str();
+    erase(Text, Joined.front());
+    Wanted.Edits[Error.Path][Spread.data() - Error.Text.data()] = {
+        Spread.size(), Joined.str() + Text};
+  };
+  static const Regex Close("(>[[:space:]]*>[[:space:]]*>)[[:space:]]*\\(");
+  size_t Open = Error.Text.take_front(Error.Offset).rfind("<<");
+  SmallVector<StringRef, 2> Found;
+  if (!Close.match(Error.Text.substr(Error.Offset), &Found))
+    return;
+  Join(Error.Text.slice(Open, Error.Offset + 1), "<<<");
+  Join(Found[1], ">>>");
+}
+
+/// GCC takes "int a[n] = {0}", which Clang refuses.
+static void dropZeroInitialiser(const Written &Error, Amendments &Wanted) {
+  static const Regex Zero("^[^;{=]*(=? *\\{ *(0|0\\.0?f?|false)? *\\})");
+  SmallVector<StringRef, 2> Found;
+  if (Zero.match(Error.Text.substr(Error.Offset, 200), &Found))
+    Wanted.Edits[Error.Path][Found[1].data() - Error.Text.data()] = {
+        Found[1].size(), std::string(Found[1].size(), ' ')};
+}
+
+void Amendments::consider(const Diagnostic &Info, const FunctionDecl *Within) {
+  switch (Info.getID()) {
+  case diag::err_expected_expression:
+    joinChevrons({Info.getLocation(), Info.getSourceManager()}, *this);
+    break;
+  case diag::err_variable_object_no_init:
+    dropZeroInitialiser({Info.getLocation(), Info.getSourceManager()}, *this);
+    break;
+  case diag::err_ref_bad_target:
+  case diag::note_ovl_candidate_bad_target:
+    if (Within)
+      Lenient.insert(placeOf(Within->getLocation(), Info.getSourceManager()));
+    break;
+  default:
+    break;
+  }
+}
+
+static unsigned writtenTargets(const FunctionDecl &F) {
+  auto Has = [](const Attr *Mark) { return Mark && !Mark->isImplicit(); };
+  return (Has(F.getAttr<CUDAHostAttr>()) ? Host : 0) |
+         (Has(F.getAttr<CUDADeviceAttr>()) ? Device : 0) |
+         (Has(F.getAttr<CUDAGlobalAttr>()) ? Global : 0);
+}
+
+static void addTargets(const FunctionDecl &F, unsigned Targets,
+                       Amendments &Wanted) {
+  Targets &= ~writtenTargets(F);
+  const SourceManager &Sources = F.getASTContext().getSourceManager();
+  SourceLocation Start = F.getInnerLocStart();
+  // The first token may come from a macro that other declarations use too.
+  while (Start.isMacroID() &&
+         Sources.getFileID(Start) != Sources.getFileID(F.getLocation()) &&
+         Sources.isAtStartOfImmediateMacroExpansion(Start))
+    Start = Sources.getImmediateExpansionRange(Start).getBegin();
+  if (F.getLocation().isFileID())
+    Start = Sources.getExpansionLoc(Start);
+  Written Place(Start, Sources);
+  if (!Targets || Place.Path.empty() || isLibrary(F))
+    return;
+
+  std::string Text = formatv(
+      "__attribute__(({0},{1},{2})) ", Targets & Host ? "host" : "",
+      Targets & Device ? "device" : "", Targets & Global ? "global" : "");
+  if (Start.isFileID()) {
+    PresumedLoc Shown = Sources.getPresumedLoc(Start);
+    Text += formatv("\n#line {0}\n", Shown.getLine());
+    Text.append(Shown.getColumn() - 1, ' ');
+  }
+  Wanted.Edits[Place.Path][Place.Offset] = {0, Text};
+}
+
+/// The earlier declaration that nvcc would take \p F to repeat or specialise.
+static const FunctionDecl *findCounterpart(const FunctionDecl &F) {
+  const FunctionDecl *Template = nullptr;
+  for (const NamedDecl *Found :
+       F.getDeclContext()->getRedeclContext()->lookup(F.getDeclName())) {
+    const FunctionDecl *Other = Found->getAsFunction();
+    if (!Other || Other->isInvalidDecl() ||
+        Other->getCanonicalDecl() == F.getCanonicalDecl() ||
+        writtenTargets(*Other) == writtenTargets(F))
+      continue;
+    if (!Other->isDefined() &&
+        F.getASTContext().hasSameFunctionTypeIgnoringExceptionSpec(
+            Other->getType(), F.getType()))
+      return Other;
+    if (!Template && isa<FunctionTemplateDecl>(Found) &&
+        Other->getNumParams() == F.getNumParams())
+      Template = Other;
+  }
+  return F.isInvalidDecl() ? Template : nullptr;
+}
+
+void Amendments::reconcile(const FunctionDecl &F) {
+  // Clang refuses the pair, unless one is for the device and one for the host.
+  if (!F.isInvalidDecl() && (writtenTargets(F) != 0 || F.isCXXClassMember() ||
+                             F.isTemplateInstantiation() || isLibrary(F)))
+    return;
+  const FunctionDecl *Other = findCounterpart(F);
+  if (!Other || (!F.isInvalidDecl() && isLibrary(*Other)))
+    return;
+  unsigned Targets = writtenTargets(F) | writtenTargets(*Other);
+  if (Targets & Global)
+    Targets = Global;
+  addTargets(F, Targets, *this);
+  for (const FunctionDecl *Earlier : Other->redecls())
+    addTargets(*Earlier, Targets, *this);
+}
+
+void Amendments::applyEdits(LowerJob &Job) const {
+  for (const auto &[Path, Changes] : Edits) {
+    auto Buffer = SourceFiles(Job).getBufferForFile(Path);
+    if (!Buffer)
+      continue;
+    std::string Text = (*Buffer)->getBuffer().str();
+    for (const auto &[Offset, Change] : reverse(Changes))
+      if (Offset <= Text.size())
+        Text.replace(Offset, Change.Length, Change.Text);
+    Job.Overlays.push_back({Path, std::move(Text)});
+  }
+}
+
+} // namespace cohort
