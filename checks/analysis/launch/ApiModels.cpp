@@ -149,7 +149,7 @@ const Term *Interpreter::callApi(Api A, const CallBase &Call, const Function &F,
     S.Mem.store(Terms.offset(Out, 32), ptxVersion());
     break;
   case Api::SetKernelAttribute:
-    if (!rangeOf(Arguments[1], S.On)
+    if (!W.Paths.rangeOf(Arguments[1], S.On)
              .clip(RequiredClusterWidth, RequiredClusterDepth)
              .empty())
       S.Mem.forEachReachable(Out, [&](const Term *Address) {

@@ -8,8 +8,7 @@ namespace {
 
 class Describer {
 public:
-  Describer(const LaunchCall &Call, const Path *On, TermPool &Terms)
-      : On(On), Terms(Terms) {
+  Describer(const LaunchCall &Call, const Path *On, World &W) : On(On), W(W) {
     for (unsigned Dim = 0; Dim < 3; ++Dim) {
       Grid[Dim] = plain(Call.Grid[Dim]);
       Block[Dim] = plain(Call.Block[Dim]);
@@ -45,10 +44,12 @@ public:
 
 private:
   const Term *plain(const Term *T) const {
-    return stripCasts(settle(T, On, Terms));
+    return stripCasts(settle(T, On, W));
   }
 
-  Range range(const Term *T) const { return rangeOf(T, On).view(T->Bits); }
+  Range range(const Term *T) const {
+    return W.Paths.rangeOf(T, On).view(T->Bits);
+  }
 
   bool same(const Term *A, const Term *B) const {
     A = stripCasts(A);
@@ -79,7 +80,7 @@ private:
   }
 
   const Path *On;
-  TermPool &Terms;
+  World &W;
   Dim3 Grid;
   Dim3 Block;
 };
@@ -88,8 +89,8 @@ private:
 
 std::vector<ArgumentFact> describeArguments(ArrayRef<PassedValue> Passed,
                                             const LaunchCall &Call,
-                                            const Path *On, TermPool &Terms) {
-  Describer Facts(Call, On, Terms);
+                                            const Path *On, World &W) {
+  Describer Facts(Call, On, W);
   std::vector<ArgumentFact> Result;
   for (const PassedValue &Value : Passed)
     if (std::optional<ArgumentFact> Fact = Facts.describe(Value))

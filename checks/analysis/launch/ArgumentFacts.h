@@ -9,7 +9,7 @@ namespace cohort::host {
 /// Leaves out the values of which nothing is known.
 std::vector<ArgumentFact> describeArguments(llvm::ArrayRef<PassedValue> Passed,
                                             const LaunchCall &Call,
-                                            const Path *On, TermPool &Terms);
+                                            const Path *On, World &W);
 
 } // namespace cohort::host
 

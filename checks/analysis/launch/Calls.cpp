@@ -9,8 +9,12 @@ using namespace llvm;
 
 namespace cohort::host {
 
-/// The instructions that a call of a function that launches nothing may take.
-static constexpr int64_t HelperAllowance = 4000;
+/// The work that a call of a function that launches nothing may take.
+static constexpr size_t HelperAllowance = 24000;
+/// Calls that take more than this add up, and past that sum the function is
+/// followed only on known arguments.
+static constexpr size_t CheapCall = 1500;
+static constexpr size_t MaxHelperWork = 100000;
 static constexpr unsigned MaxOverruns = 2;
 static constexpr unsigned MaxCallDepth = 64;
 static constexpr unsigned MaxRecursion = 12;
@@ -70,11 +74,12 @@ const Term *Interpreter::callTarget(const CallBase &Call, const Term *Target,
 
 /// Whether running a function on \p Argument can tell more than running it on
 /// an unknown.
-static bool isInformative(const Term *Argument, const Path *On) {
+static bool isInformative(const Term *Argument, const Path *On, World &W) {
   const Term *Base = stripCasts(Argument->base());
   return !Base->isLeaf() || Base->has(Occupancy | Processors) ||
-         (Base->Bits < 64 && !(rangeOf(Base, On) == Range::all(Base->Bits))) ||
-         rangeOf(Base, On).Step != 1;
+         (Base->Bits < 64 &&
+          !(W.Paths.rangeOf(Base, On) == Range::all(Base->Bits))) ||
+         W.Paths.rangeOf(Base, On).Step != 1;
 }
 
 bool Interpreter::shouldFollow(const Function &F,
@@ -90,11 +95,14 @@ bool Interpreter::shouldFollow(const Function &F,
   if (F.isDeclaration() || Depth > MaxCallDepth || Recursion > MaxRecursion ||
       (Recursion > 1 && !all_of(Arguments, IsKnown)))
     return false;
-  if (!W.Program.mayLaunch(F))
-    return W.Program.describe(F).Overruns < MaxOverruns && !F.isVarArg();
+  if (!W.Program.mayLaunch(F)) {
+    const HostFunction &Helper = W.Program.describe(F);
+    return Helper.Overruns < MaxOverruns && !F.isVarArg() &&
+           (Helper.Work < MaxHelperWork || all_of(Arguments, IsKnown));
+  }
   if (F.getParent() != Current->Function.getParent() &&
       none_of(Arguments,
-              [&](const Term *T) { return isInformative(T, S.On); })) {
+              [&](const Term *T) { return isInformative(T, S.On, W); })) {
     Notes.CalledBlindly.insert(&F);
     return false;
   }
@@ -115,10 +123,17 @@ const Term *Interpreter::callFunction(const CallBase &Call, const Function &F,
     return foldOrForget(Call);
   bool MayLaunch = W.Program.mayLaunch(F);
   if (shouldFollow(F, Arguments, S)) {
+    Terms.Work += S.Mem.size() / 8;
     State Inside = S;
     size_t LaunchCount = Launches.size();
-    if (runFunction(F, &Call, Arguments, Inside,
-                    MayLaunch ? 2 * Budget : HelperAllowance)) {
+    size_t Start = Terms.Work;
+    size_t Allowance = MayLaunch   ? 2 * Budget
+                       : isSpent() ? CheapCall
+                                   : HelperAllowance;
+    bool Finished = runFunction(F, &Call, Arguments, Inside, Allowance);
+    if (Terms.Work - Start > CheapCall && Launches.size() == LaunchCount)
+      Callee.Work += Terms.Work - Start;
+    if (Finished) {
       if (MayLaunch && F.getParent() != Current->Function.getParent())
         Notes.EnteredFromOutside.insert(&F);
       S = std::move(Inside);
@@ -174,7 +189,7 @@ const Term *Interpreter::skipCall(const CallBase &Call, const Function *F,
   unsigned Traits = !IsExternal ? Lost : IsPlain ? 0 : Imported;
   if (IsCuda || (IsExternal && !IsPlain && Arguments.empty()))
     Traits |= Machine;
-  Values Subjects = IsCuda ? Values() : subjectsOf(Call, Arguments, S);
+  Values Subjects = IsPlain ? Values() : subjectsOf(Call, Arguments, S);
   for (const Term *Argument : Arguments)
     Traits |= Argument->Traits & (Lost | Machine | Pointee | Imported);
 

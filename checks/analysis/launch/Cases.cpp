@@ -19,31 +19,22 @@ public:
 private:
   static constexpr unsigned MaxSplits = 400;
 
-  /// Visits what \p Root's value rests on, which is not the conditions of its
-  /// choices, until \p Pick gives a term.
-  static const Term *search(const Term *Root, const Path *On,
-                            function_ref<const Term *(const Term *)> Pick) {
+  /// The condition of the outermost choice that \p On leaves open.
+  const Term *openChoice(const Term *Root, const Path *On) const {
     SmallPtrSet<const Term *, 16> Seen;
     SmallVector<const Term *, 8> Work = {Root};
     while (!Work.empty()) {
       const Term *T = Work.pop_back_val();
       if (!T || T->Depth == 0 || T->isLeaf() || !Seen.insert(T).second)
         continue;
-      std::optional<bool> Arm;
-      if (T->is(Op::Choice) && (Arm = decide(T->Ops[0], On)))
-        Work.push_back(T->Ops[*Arm ? 1 : 2]);
-      else if (const Term *Found = Pick(T))
-        return Found;
-      else
+      if (!T->is(Op::Choice))
         Work.append(T->Ops.rbegin(), T->Ops.rend());
+      else if (std::optional<bool> Arm = W.Paths.decide(T->Ops[0], On))
+        Work.push_back(T->Ops[*Arm ? 1 : 2]);
+      else
+        return T->Ops[0];
     }
     return nullptr;
-  }
-
-  static const Term *openChoice(const Term *Root, const Path *On) {
-    return search(Root, On, [](const Term *T) {
-      return T->is(Op::Choice) ? T->Ops[0] : nullptr;
-    });
   }
 
   /// The occupancy API has few answers, so what is made of one is worked out
@@ -54,7 +45,7 @@ private:
     LeafSet Leaves;
     addLeaves(Subject, Leaves);
     for (const Term *Leaf : Leaves)
-      if (Range Values = rangeOf(Leaf, On);
+      if (Range Values = W.Paths.rangeOf(Leaf, On);
           Leaf->has(Occupancy) && Leaf->Bounds && !Values.isExact())
         return W.Terms.binary(Op::Equal, Leaf,
                               W.Terms.constant(Values.Lo, Leaf->Bits));
@@ -88,7 +79,7 @@ private:
     SmallVector<const Term *, 8> Terms(Subjects);
     for (const Path *P = On; P != Start; P = P->Parent)
       Terms.push_back(P->Condition);
-    return {On, Terms};
+    return {On, Terms, W.Paths};
   }
 
   /// The first condition of a guard that has alternatives, if one of them gives
@@ -96,7 +87,7 @@ private:
   const Term *openGuard(const Slice &Guards, const Path *On) const {
     LeafSet Open;
     for (const Term *Subject : Subjects)
-      if (Subject->Bits == 32 && !rangeOf(Subject, On).isExact())
+      if (Subject->Bits == 32 && !W.Paths.rangeOf(Subject, On).isExact())
         addLeaves(Subject, Open);
     for (const Term *Guard : Guards.Conditions) {
       bool NamesValue = false;
@@ -115,6 +106,10 @@ private:
   }
 
   void splitGuards(const Path *Chosen, const Path *Guarded) {
+    // Such a case is not taken to occur, so it is not worth ruling out.
+    for (const Path *P = Chosen; P != Start; P = P->Parent)
+      if (P->Condition->has(Lost | Machine))
+        return Cases.push_back({Chosen, Guarded, Guarded, false});
     Slice Guards = relevant(Guarded);
     const Path *On = Guarded;
     if (Guards.Conditions.size() > 1)
@@ -142,28 +137,28 @@ std::vector<Case> splitOnChoices(ArrayRef<const Term *> Subjects,
   return Splitter(Subjects, On, W).run();
 }
 
-static const Term *settle(const Term *T, const Path *On, TermPool &Terms,
+static const Term *settle(const Term *T, const Path *On, World &W,
                           unsigned &Budget) {
   if (T->Kind < Op::Choice || Budget == 0)
     return T;
   --Budget;
   if (T->is(Op::Choice)) {
-    std::optional<bool> Arm = decide(T->Ops[0], On);
-    return Arm ? settle(T->Ops[*Arm ? 1 : 2], On, Terms, Budget) : T;
+    std::optional<bool> Arm = W.Paths.decide(T->Ops[0], On);
+    return Arm ? settle(T->Ops[*Arm ? 1 : 2], On, W, Budget) : T;
   }
-  const Term *A = settle(T->Ops[0], On, Terms, Budget);
-  const Term *B = T->Ops[1] ? settle(T->Ops[1], On, Terms, Budget) : nullptr;
+  const Term *A = settle(T->Ops[0], On, W, Budget);
+  const Term *B = T->Ops[1] ? settle(T->Ops[1], On, W, Budget) : nullptr;
   if (A == T->Ops[0] && B == T->Ops[1])
     return T;
   if (T->is(Op::Not))
-    return Terms.negation(A);
-  return B ? Terms.binary(T->Kind, A, B, T->NoWrap)
-           : Terms.convert(T->Kind, A, T->Bits);
+    return W.Terms.negation(A);
+  return B ? W.Terms.binary(T->Kind, A, B, T->NoWrap)
+           : W.Terms.convert(T->Kind, A, T->Bits);
 }
 
-const Term *settle(const Term *T, const Path *On, TermPool &Terms) {
+const Term *settle(const Term *T, const Path *On, World &W) {
   unsigned Budget = 200;
-  return settle(T, On, Terms, Budget);
+  return settle(T, On, W, Budget);
 }
 
 const Term *stripCasts(const Term *T) {

@@ -14,8 +14,8 @@ struct Case {
   const Path *Guarded = nullptr;
   /// Guarded, with all conditions looked at again.
   const Path *On = nullptr;
-  /// Past the budget, choices stay open.
-  bool IsComplete = true;
+  /// No choice was left open, or rests on a lost value or the GPU's model.
+  bool IsPlausible = true;
 };
 
 /// Cases that together cover \p On, and in which \p Subjects hold no choice.
@@ -23,7 +23,7 @@ std::vector<Case> splitOnChoices(llvm::ArrayRef<const Term *> Subjects,
                                  const Path *On, World &W);
 
 /// \p T without the choices that \p On decides.
-const Term *settle(const Term *T, const Path *On, TermPool &Terms);
+const Term *settle(const Term *T, const Path *On, World &W);
 
 /// \p T without the conversions around it: sizes are taken not to wrap.
 const Term *stripCasts(const Term *T);

@@ -29,6 +29,7 @@ void Memory::forEachReachable(const Term *Value,
     const Term *T = Work.pop_back_val();
     if (!T || !T->has(Addresses) || !Seen.insert(T).second)
       continue;
+    ++W->Terms.Work;
     Work.append(T->Ops.begin(), T->Ops.end());
     if (T->is(Op::Initializer)) {
       GlobalSet Named;
@@ -71,6 +72,7 @@ void Memory::escapeAll() {
 void Memory::reset(const Term *Base, unsigned Traits) {
   if (!isWritable(Base))
     return;
+  W->Terms.Work += 4;
   Object Old = edit(Base);
   escape(Old.Background);
   for (const Cell &C : Old.Cells)

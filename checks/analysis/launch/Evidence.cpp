@@ -38,7 +38,7 @@ static bool isComputedFrom(const Term *Leaf, const LeafSet &Inputs) {
 bool Evidence::areIndependent(const Slice &Own) const {
   LeafSet All = Own.Leaves;
   for (const Path *P = Reached; P->Parent; P = P->Parent)
-    addLeaves(P->Condition, All);
+    All.insert_range(W.Paths.leavesOf(P));
   for (const Term *Leaf : All) {
     if (isComputedFrom(Leaf, Own.Leaves))
       return false;
@@ -51,18 +51,16 @@ bool Evidence::areIndependent(const Slice &Own) const {
 }
 
 bool Evidence::occurs(ArrayRef<const Term *> Subjects) const {
-  if (!C.IsComplete)
+  if (!C.IsPlausible)
     return false;
   SmallVector<const Term *, 8> Terms = choices();
-  for (const Path *P = C.Chosen; P != Reached; P = P->Parent)
-    if (P->Condition->has(Lost | Machine))
-      return false;
   bool HasChoices = C.Chosen != Reached;
   append_range(Terms, Subjects);
-  Slice Problem(C.Guarded, Terms);
+  Slice Problem(C.Guarded, Terms, W.Paths);
   if (Problem.Leaves.empty())
     return true;
-  return (!HasChoices || areIndependent(Problem)) && findWitness(Problem, C.On);
+  return (!HasChoices || areIndependent(Problem)) &&
+         findWitness(Problem, C.On, W.Paths);
 }
 
 bool Evidence::isVetted(const Term *Size, int64_t Value) const {
@@ -73,7 +71,7 @@ bool Evidence::isVetted(const Term *Size, int64_t Value) const {
   LeafSet Asked;
   for (const Path *P = Reached; P->Parent; P = P->Parent)
     if (P->Condition->has(Verdict))
-      addLeaves(P->Condition, Asked);
+      Asked.insert_range(W.Paths.leavesOf(P));
   return any_of(Asked, [&](const Term *Leaf) {
     return Leaf->has(Verdict) && !Own.contains(Leaf) &&
            (isComputedFrom(Leaf, Own) ||
@@ -85,9 +83,9 @@ bool Evidence::isVetted(const Term *Size, int64_t Value) const {
 }
 
 bool Evidence::isClamped(const Term *Size) const {
-  const Term *Plain = stripCasts(settle(Size, C.Chosen, W.Terms));
+  const Term *Plain = stripCasts(settle(Size, C.Chosen, W));
   auto Highest = [&](const Path *On) {
-    return rangeOf(Plain, On).view(Plain->Bits).Hi;
+    return W.Paths.rangeOf(Plain, On).view(Plain->Bits).Hi;
   };
   // The outer of two clamps bounds what the inner one chose.
   const Path *Clamped = C.Chosen;
@@ -102,15 +100,15 @@ std::optional<Assignment> Evidence::witness(const Term *Condition) const {
     return std::nullopt;
   SmallVector<const Term *, 8> Terms = choices();
   Terms.push_back(Condition);
-  Slice Problem(On, Terms);
+  Slice Problem(On, Terms, W.Paths);
   if (any_of(Problem.Leaves, [](const Term *T) { return T->has(Lost); }) ||
       !areIndependent(Problem))
     return std::nullopt;
-  return findWitness(Problem, On);
+  return findWitness(Problem, On, W.Paths);
 }
 
 bool Evidence::takesAll(const Term *Size, const Range &Values) const {
-  const Term *Plain = stripCasts(settle(Size, C.On, W.Terms));
+  const Term *Plain = stripCasts(settle(Size, C.On, W));
   if (Plain->has(Lost | Machine | KernelBound))
     return false;
   Wide Last = (Values.Hi - Values.Lo) / Values.Step;

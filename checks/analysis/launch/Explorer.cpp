@@ -11,10 +11,10 @@ using namespace llvm;
 
 namespace cohort::host {
 
-/// In instructions. Past the file's budget, each further entry gets the least.
-static constexpr size_t FileBudget = 3000000;
-static constexpr size_t EntryBudget = 1500000;
-static constexpr size_t LeastBudget = 20000;
+/// In units of work. Past the file's budget, each further entry gets the least.
+static constexpr size_t FileBudget = 8000000;
+static constexpr size_t EntryBudget = 5000000;
+static constexpr size_t LeastBudget = 50000;
 
 static std::vector<const Function *> constructorsOf(const Module &M) {
   std::vector<const Function *> Constructors;
@@ -124,11 +124,11 @@ void Explorer::run(const Function &Entry, bool ArgumentsAreFree) {
     return;
   World W(Program, Entry.getDataLayout());
   W.FromMain = Entry.getName() == "main";
-  Interpreter Run(W, Steps < Budget ? EntryBudget : LeastBudget);
+  Interpreter Run(W, Work < Budget ? EntryBudget : LeastBudget);
   Run.run(Entry, ArgumentsAreFree ? Parameter : Parameter | Lost,
           W.FromMain ? constructorsOf(*Entry.getParent())
                      : std::vector<const Function *>());
-  Steps += Run.Steps;
+  Work += W.Terms.Work;
   collect(Run.Launches, Entry, W);
   Entered.insert_range(Run.Notes.Entered);
   GivenCluster.insert_range(Run.Notes.GivenCluster);
@@ -167,7 +167,7 @@ void Explorer::drain() {
 }
 
 void Explorer::explore(const Module &M) {
-  Budget = Steps + FileBudget;
+  Budget = Work + FileBudget;
   std::vector<const Function *> Candidates;
   for (const Function &F : M)
     if (Program.mayLaunch(F) && kernelName(F).empty() &&

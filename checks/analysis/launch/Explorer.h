@@ -45,7 +45,7 @@ private:
   void drain();
 
   HostProgram &Program;
-  size_t Steps = 0;
+  size_t Work = 0;
   size_t Budget = 0;
   bool HasUnknownKernel = false;
   GlobalSet Entered;

@@ -51,6 +51,8 @@ struct HostFunction {
   std::unique_ptr<FlowGraph> Graph;
   /// How often it ran past the budget of a function that launches nothing.
   unsigned Overruns = 0;
+  /// What its dear calls have taken.
+  size_t Work = 0;
 };
 
 using GlobalSet = llvm::SetVector<const llvm::GlobalValue *>;

@@ -107,7 +107,7 @@ const Term *Interpreter::foldOrForget(const Instruction &I) {
 const Term *Interpreter::callIntrinsic(const IntrinsicInst &Call, State &S) {
   auto Argument = [&](unsigned N) { return valueOf(Call.getArgOperand(N)); };
   if (isa<MemIntrinsic>(Call)) {
-    Range Size = rangeOf(Argument(2), S.On);
+    Range Size = W.Paths.rangeOf(Argument(2), S.On);
     bool IsCopy = isa<MemTransferInst>(Call);
     if (Size.isExact() && Size.within({0, INT32_MAX}) && IsCopy) {
       S.Mem.copy(Argument(0), Argument(1), Size.Lo);

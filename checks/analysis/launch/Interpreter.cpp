@@ -15,7 +15,7 @@ void Interpreter::run(const Function &Entry, unsigned Traits,
     for (const Argument &Arg : F.args())
       Arguments.push_back(W.unknown(Arg.getType(), Traits));
     State Start = S;
-    bool Finished = runFunction(F, nullptr, Arguments, S, 4 * Budget);
+    bool Finished = runFunction(F, nullptr, Arguments, S, 3 * Budget);
     if (!Finished)
       addReferences(F, W.Leaked);
     if (!Finished || !S.On) {
@@ -35,11 +35,12 @@ void Interpreter::run(const Function &Entry, unsigned Traits,
 /// Returns false, and leaves \p S in no useful state, if it gave up.
 bool Interpreter::runFunction(const Function &F, const CallBase *Site,
                               ArrayRef<const Term *> Arguments, State &S,
-                              int64_t Allowance) {
+                              size_t Allowance) {
   const FlowGraph *Graph = W.Program.graphOf(F);
   if (!Graph || Arguments.size() < F.arg_size())
     return false;
-  Frame Own(F, *Graph, Site, Current, Allowance);
+  size_t Start = Terms.Work;
+  Frame Own(F, *Graph, Site, Current, Start + Allowance);
   SaveAndRestore Enter(Current, &Own);
   for (const Argument &Arg : F.args()) {
     const Term *Value = Arguments[Arg.getArgNo()];
@@ -53,12 +54,17 @@ bool Interpreter::runFunction(const Function &F, const CallBase *Site,
   }
   S.Carried.clear();
   runRegion(Graph->Regions.front(), std::move(S));
-  if (Own.Allowance < 0)
+  bool Overdue = isOverdue();
+  // A helper does not pay for the launches that it calls back, nor, within
+  // limits, for the calls that it could not finish.
+  if (W.Program.mayLaunch(F) || Overdue)
+    for (Frame *Outer = Own.Caller; Outer && !isSpent(); Outer = Outer->Caller)
+      if (!W.Program.mayLaunch(Outer->Function))
+        Outer->Deadline += Terms.Work - Start;
+  if (Overdue)
     return false;
   if (W.Program.mayLaunch(F))
     Notes.Entered.insert(&F);
-  else if (Own.Caller)
-    Own.Caller->Allowance -= Allowance - Own.Allowance;
   for (State &Return : Own.Returns)
     for (const Term *Variable : reverse(Own.Variables))
       Return.Mem.release(Variable);
@@ -73,7 +79,7 @@ void Interpreter::runRegion(const FlowGraph::Region &Region,
     bool IsFirst = Number == Region.Members.front();
     std::optional<State> S =
         IsFirst ? std::exchange(Start, {}) : merge(Current->Waiting[Number]);
-    if (Current->Allowance < 0)
+    if (isOverdue())
       return;
     if (S && Node.Loop && !IsFirst)
       runLoop(Current->Graph.Regions[Node.Loop], std::move(*S));
@@ -87,8 +93,7 @@ void Interpreter::runBlock(const BasicBlock &Block, State S) {
     Current->Registers[&Phi] = Value;
   for (const Instruction &I :
        make_range(Block.getFirstNonPHIIt(), Block.end())) {
-    ++Steps;
-    --Current->Allowance;
+    ++Terms.Work;
     if (const auto *Invoke = dyn_cast<InvokeInst>(&I))
       unwind(*Invoke, S);
     if (!I.isTerminator() || isa<CallBase>(I))

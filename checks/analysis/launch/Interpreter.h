@@ -51,7 +51,7 @@ struct RunNotes {
 
 class Interpreter {
 public:
-  /// After \p Budget instructions it follows no more calls that may launch.
+  /// After \p Budget units of work it follows no more calls that may launch.
   Interpreter(World &W, size_t Budget) : W(W), Terms(W.Terms), Budget(Budget) {}
 
   /// Runs \p Entry on unknown arguments with \p Traits, after \p Before.
@@ -60,7 +60,6 @@ public:
 
   std::vector<FoundLaunch> Launches;
   RunNotes Notes;
-  size_t Steps = 0;
 
 private:
   using Values = llvm::SmallVector<const Term *, 4>;
@@ -75,16 +74,16 @@ private:
 
   struct Frame {
     Frame(const llvm::Function &Function, const FlowGraph &Graph,
-          const llvm::CallBase *Site, Frame *Caller, int64_t Allowance)
+          const llvm::CallBase *Site, Frame *Caller, size_t Deadline)
         : Function(Function), Graph(Graph), Site(Site), Caller(Caller),
-          Allowance(Allowance), Waiting(Graph.Nodes.size()) {}
+          Deadline(Deadline), Waiting(Graph.Nodes.size()) {}
 
     const llvm::Function &Function;
     const FlowGraph &Graph;
     const llvm::CallBase *Site;
     Frame *Caller;
-    /// The instructions that it may still run, with those of its callees.
-    int64_t Allowance;
+    /// It gives up once TermPool::Work passes this.
+    size_t Deadline;
     llvm::DenseMap<const llvm::Value *, const Term *> Registers;
     /// For each block, the states that wait at its start.
     std::vector<llvm::SmallVector<State, 0>> Waiting;
@@ -97,7 +96,7 @@ private:
   // Interpreter.cpp: control flow.
   bool runFunction(const llvm::Function &F, const llvm::CallBase *Site,
                    llvm::ArrayRef<const Term *> Arguments, State &S,
-                   int64_t Allowance);
+                   size_t Allowance);
   void runRegion(const FlowGraph::Region &Region, std::optional<State> Start);
   void runBlock(const llvm::BasicBlock &Block, State S);
   void branch(const llvm::Instruction &Terminator, State S);
@@ -152,7 +151,8 @@ private:
   void record(const LaunchCall &Launch, const llvm::CallBase &Call,
               const State &S);
 
-  bool isSpent() const { return Steps > Budget; }
+  bool isOverdue() const { return Terms.Work > Current->Deadline; }
+  bool isSpent() const { return Terms.Work > Budget; }
 
   World &W;
   TermPool &Terms;

@@ -41,7 +41,7 @@ public:
     if (!readShape(Call.Block, L.Block) || !readShape(Call.Grid, L.Grid) ||
         (L.Clustered == Answer::Yes && !readShape(Cluster, L.Cluster)))
       return;
-    if (Range Bytes = rangeOf(Call.SharedBytes, C.On);
+    if (Range Bytes = W.Paths.rangeOf(Call.SharedBytes, C.On);
         Bytes.isExact() && Bytes.within(Range::all(32, Sign::Unsigned)))
       L.DynamicSharedBytes = Bytes.Lo;
     for (const Term *Subject : Subjects)
@@ -63,11 +63,11 @@ public:
 
 private:
   const Term *plain(const Term *T) const {
-    return stripCasts(settle(T, C.On, W.Terms));
+    return stripCasts(settle(T, C.On, W));
   }
 
   std::optional<int64_t> valueOf(const Term *T) const {
-    Range Values = rangeOf(T, C.On).view(T->Bits);
+    Range Values = W.Paths.rangeOf(T, C.On).view(T->Bits);
     return Values.isExact() ? std::optional<int64_t>(Values.Lo) : std::nullopt;
   }
 
@@ -132,8 +132,9 @@ private:
       }
       const Term *Plain = plain(Size);
       Range Values = intersect(
-          rangeOf(Size, C.On),
-          rangeOf(Plain, C.On).view(Plain->Bits).clip(1, INT32_MAX), 32);
+          W.Paths.rangeOf(Size, C.On),
+          W.Paths.rangeOf(Plain, C.On).view(Plain->Bits).clip(1, INT32_MAX),
+          32);
       if (Values.empty() && C.Guarded != Reached)
         return false;
       if (Values.empty())
@@ -157,7 +158,7 @@ private:
     for (const PassedValue &Value : Passed)
       if (!Value.IsPointer)
         Result.Traits |= Value.Value->Traits;
-    L.Arguments = describeArguments(Passed, Call, C.On, W.Terms);
+    L.Arguments = describeArguments(Passed, Call, C.On, W);
   }
 
   /// Constants that stand at the launch keep their weight, as long as the
@@ -210,7 +211,7 @@ private:
     const Term *Threads = W.Terms.constant(1, 32);
     for (const Term *Size : Call.Block) {
       addLeaves(Size, Leaves);
-      Threads = W.Terms.binary(Op::Mul, Threads, settle(Size, C.On, W.Terms));
+      Threads = W.Terms.binary(Op::Mul, Threads, settle(Size, C.On, W));
     }
     for (const Path *P = Reached; P->Parent; P = P->Parent)
       if (P->Condition->has(KernelBound))
@@ -222,8 +223,8 @@ private:
           (Bound->Ops[0] && plain(Bound->Ops[0]) != Kernel &&
            !Call.Block[0]->has(Occupancy | KernelBound)))
         continue;
-      Range Limit = rangeOf(Bound, C.On);
-      Range Size = rangeOf(Threads, C.On);
+      Range Limit = W.Paths.rangeOf(Bound, C.On);
+      Range Size = W.Paths.rangeOf(Threads, C.On);
       bool IsOwn = Bound->Ops[0] && plain(Bound->Ops[0]) == Kernel;
       bool IsIt = stripCasts(Threads) == Bound;
       Within |= IsOwn && (IsIt || Size.Hi <= Limit.Lo);
@@ -281,10 +282,6 @@ private:
   Dim3 Cluster = {};
 };
 
-bool mayHaveValue(const Term *T, int64_t Value, const Path *On) {
-  return rangeOf(T, On).contains(Value);
-}
-
 /// The terms whose values must be told apart, and kept together.
 SmallVector<const Term *, 8> subjectsOf(const LaunchCall &Call, const Path *On,
                                         World &W) {
@@ -300,8 +297,9 @@ SmallVector<const Term *, 8> subjectsOf(const LaunchCall &Call, const Path *On,
     Subjects.push_back(Call.AttributeCount);
   for (const LaunchAttribute &Attribute : Call.Attributes) {
     bool IsKnown = Attribute.Id->isConstant() || Attribute.Id->is(Op::Choice);
-    bool Cooperative = mayHaveValue(Attribute.Id, CooperativeId, On);
-    bool Clustered = mayHaveValue(Attribute.Id, ClusterDimensionId, On);
+    Range Ids = W.Paths.rangeOf(Attribute.Id, On);
+    bool Cooperative = Ids.contains(CooperativeId);
+    bool Clustered = Ids.contains(ClusterDimensionId);
     if (!IsKnown || !(Cooperative || Clustered))
       continue;
     Subjects.push_back(Attribute.Id);

@@ -8,15 +8,15 @@ using namespace llvm;
 namespace cohort::host {
 
 static constexpr int64_t MaxIterations = 66;
-static constexpr size_t MaxStepsIfLaunching = 100000;
-static constexpr size_t MaxStepsOtherwise = 1500;
+static constexpr size_t MaxWorkIfLaunching = 300000;
+static constexpr size_t MaxWorkOtherwise = 12000;
 
 namespace {
 
 /// Watches the test that ends a loop, to tell early that it will not end soon.
 class TripGuess {
 public:
-  explicit TripGuess(TermPool &Terms) : Terms(Terms) {}
+  explicit TripGuess(World &W) : W(W), Terms(W.Terms) {}
 
   bool isLong(const Term *Counter, const Term *Limit) {
     const Term *Earlier = std::exchange(LastCounter, Counter);
@@ -35,12 +35,13 @@ public:
         Limit != EarlierLimit)
       return false;
     const Term *Gap = Terms.binary(Op::Sub, Limit, Counter);
-    Range Left = rangeOf(Gap, nullptr).view(Gap->Bits);
+    Range Left = W.Paths.rangeOf(Gap, W.Paths.start()).view(Gap->Bits);
     return Left.Hi / Stride->Value >= MaxIterations ||
            Left.Lo / Stride->Value >= MaxIterations;
   }
 
 private:
+  World &W;
   TermPool &Terms;
   const Term *LastCounter = nullptr;
   const Term *LastLimit = nullptr;
@@ -50,7 +51,7 @@ private:
 /// Makes the symbols that stand for a value in every further iteration.
 class Widener {
 public:
-  explicit Widener(TermPool &Terms) : Terms(Terms) {}
+  explicit Widener(World &W) : W(W), Terms(W.Terms) {}
 
   const Term *cover(const Term *Old, const Term *New, const Path *On) {
     if (Old == New)
@@ -86,8 +87,8 @@ public:
 private:
   static constexpr unsigned Origins = Parameter | Pointee | Imported;
 
-  static Range view(const Term *T, const Path *On) {
-    return rangeOf(T, On).view(T->Bits);
+  Range view(const Term *T, const Path *On) const {
+    return W.Paths.rangeOf(T, On).view(T->Bits);
   }
 
   static Range extrapolate(const Range &Before, const Range &After,
@@ -104,6 +105,7 @@ private:
     return Result;
   }
 
+  World &W;
   TermPool &Terms;
   DenseMap<const Term *, unsigned> Generations;
 };
@@ -130,20 +132,20 @@ std::optional<Interpreter::State>
 Interpreter::runIteration(const FlowGraph::Region &Loop, State S) {
   runRegion(Loop, std::move(S));
   std::optional<State> Next = merge(Current->Waiting[Loop.Members.front()]);
-  return Current->Allowance < 0 ? std::nullopt : std::move(Next);
+  return isOverdue() ? std::nullopt : std::move(Next);
 }
 
 void Interpreter::runLoop(const FlowGraph::Region &Loop, State S) {
   const ICmpInst *Test = findTest(Current->Graph, Loop);
-  TripGuess Trips(Terms);
+  TripGuess Trips(W);
   size_t Last =
-      Steps + (Loop.MayLaunch ? MaxStepsIfLaunching : MaxStepsOtherwise);
+      Terms.Work + (Loop.MayLaunch ? MaxWorkIfLaunching : MaxWorkOtherwise);
   for (int64_t Done = 1;; ++Done) {
     uint32_t FirstId = Terms.nextId();
     std::optional<State> Next = runIteration(Loop, S);
     if (!Next)
       return;
-    if (Done == MaxIterations || Steps > Last || isSpent() ||
+    if (Done == MaxIterations || Terms.Work > Last || isSpent() ||
         (Test && Trips.isLong(valueOf(Test->getOperand(0)),
                               valueOf(Test->getOperand(1)))))
       return runRemainder(Loop, std::move(S), std::move(*Next), FirstId);
@@ -155,7 +157,7 @@ void Interpreter::runLoop(const FlowGraph::Region &Loop, State S) {
 /// last iteration's launches and exits count.
 void Interpreter::runRemainder(const FlowGraph::Region &Loop, State Before,
                                State After, uint32_t FirstId) {
-  Widener Symbols(Terms);
+  Widener Symbols(W);
   State General = std::move(Before);
   General.On = After.On;
   auto Widen = [&] {

@@ -100,7 +100,7 @@ const Term *Memory::readTable(const Term *Pointer, int64_t Size) {
     Stride = Index->Ops[1]->Value;
     Index = Index->Ops[0];
   }
-  Range Rows = rangeOf(Index, W->Paths.start())
+  Range Rows = W->Paths.rangeOf(Index, W->Paths.start())
                    .view(64)
                    .clip(ceilDivide(-Start, Stride),
                          floorDivide(Base->Value - Size - Start, Stride));
@@ -265,6 +265,7 @@ void Memory::copy(const Term *To, const Term *From, int64_t Size) {
 }
 
 void Memory::zip(const Memory &Other, Combine Both) {
+  W->Terms.Work += Objects.size() / 4;
   std::vector<ObjectRef> Result;
   Result.reserve(std::max(Objects.size(), Other.Objects.size()));
   auto Mine = Objects.begin();
@@ -287,6 +288,7 @@ Memory::ObjectRef Memory::combine(const ObjectRef &A, const ObjectRef &B,
   for (const Object *O : {A.get(), B.get()})
     for (const Cell &C : O->Cells)
       Edges.append({C.Offset, C.end()});
+  W->Terms.Work += 2 * Edges.size() + 4;
   sort(Edges);
   Edges.erase(llvm::unique(Edges), Edges.end());
   auto Result = makeIntrusiveRefCnt<Object>();

@@ -24,6 +24,7 @@ public:
   void fill(const Term *Pointer, int64_t Size, const Term *Bytes);
   void copy(const Term *To, const Term *From, int64_t Size);
   void release(const Term *Base);
+  size_t size() const { return Objects.size(); }
 
   /// Code that is not followed may have written \p Size bytes at \p Pointer, or
   /// all from there on if that is 0, and all that those point to. What it wrote

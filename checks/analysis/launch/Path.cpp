@@ -4,15 +4,14 @@
 using namespace llvm;
 
 namespace cohort::host {
-namespace {
 
 /// Carries a bound on a term back to its operands. Each member returns false on
 /// a contradiction.
-class Narrower {
+class PathPool::Narrower {
 public:
-  explicit Narrower(const Path *Parent) { Draft.Parent = Parent; }
+  explicit Narrower(PathPool &Pool) : Pool(Pool) {}
 
-  ArrayRef<Fact> facts() const { return Facts; }
+  ArrayRef<const Fact *> facts() const { return Facts; }
 
   bool narrow(const Term *T, const Range &Bound) {
     if (T->Bits == 0 || ++Steps > MaxSteps)
@@ -21,18 +20,15 @@ public:
     Range After = intersect(Before, Bound, T->Bits);
     if (After.empty())
       return false;
-    if (!(After == Before.view(T->Bits))) {
-      T->Constrained = true;
-      Facts.push_back({T, After});
-      Draft.Facts = Facts;
-    }
+    if (!(After == Before.view(T->Bits)))
+      Facts.push_back(Pool.learn(T, After));
     return T->Kind < Op::Choice || narrowOperands(T, After);
   }
 
 private:
   static constexpr unsigned MaxSteps = 96;
 
-  Range range(const Term *T) const { return rangeOf(T, &Draft); }
+  Range range(const Term *T) const { return Pool.rangeOf(T); }
 
   bool narrowOperands(const Term *T, const Range &R) {
     auto [A, B, Unused] = T->Ops;
@@ -143,12 +139,45 @@ private:
     }
   }
 
-  Path Draft;
-  SmallVector<Fact, 8> Facts;
+  PathPool &Pool;
+  SmallVector<const Fact *, 8> Facts;
   unsigned Steps = 0;
 };
 
-} // namespace
+void PathPool::dropCache() {
+  Cache.clear();
+  ++Stamp;
+}
+
+const Fact *PathPool::learn(const Term *Subject, const Range &Values) {
+  const Fact *F = new (Arena) Fact{Values, Subject, Subject->Learnt};
+  Subject->Learnt = &F->Values;
+  Terms.Work += 2;
+  dropCache();
+  return F;
+}
+
+void PathPool::forget(ArrayRef<const Fact *> Facts) {
+  for (const Fact *F : reverse(Facts))
+    F->Subject->Learnt = F->Hides;
+}
+
+void PathPool::activate(const Path *P) {
+  if (P == Active)
+    return;
+  const Path *Shared = commonStart(P, Active);
+  Terms.Work += (P->Depth + Active->Depth - 2 * Shared->Depth) / 8;
+  for (; Active != Shared; Active = Active->Parent)
+    forget(Active->Facts);
+  SmallVector<const Path *, 16> Steps;
+  for (const Path *Step = P; Step != Shared; Step = Step->Parent)
+    Steps.push_back(Step);
+  for (const Path *Step : reverse(Steps))
+    for (const Fact *F : Step->Facts)
+      F->Subject->Learnt = &F->Values;
+  Active = P;
+  dropCache();
+}
 
 const Path *commonStart(const Path *A, const Path *B) {
   while (A != B) {
@@ -166,6 +195,15 @@ const Path *stepAfter(const Path *Start, const Path *P) {
   return P;
 }
 
+ArrayRef<const Term *> PathPool::leavesOf(const Path *P) {
+  if (!P->Leaves) {
+    LeafSet Leaves;
+    Terms.Work += addLeaves(P->Condition, Leaves);
+    P->Leaves = Leaves.getArrayRef().copy(Arena);
+  }
+  return *P->Leaves;
+}
+
 const Path *PathPool::assume(const Path *P, const Term *Condition) {
   if (std::optional<bool> Holds = decide(Condition, P))
     return *Holds ? P : nullptr;
@@ -173,15 +211,20 @@ const Path *PathPool::assume(const Path *P, const Term *Condition) {
 }
 
 const Path *PathPool::reconsider(const Path *P, const Term *Condition) {
-  Narrower Consequences(P);
-  if (!Consequences.narrow(Condition, Range::exactly(1)))
+  activate(P);
+  Narrower Consequences(*this);
+  if (!Consequences.narrow(Condition, Range::exactly(1))) {
+    forget(Consequences.facts());
+    dropCache();
     return nullptr;
-  return new (Arena) Path{P,
-                          Condition,
-                          Consequences.facts().copy(Arena),
-                          P->Depth + 1,
-                          Count++,
-                          uint16_t(P->Traits | Condition->Traits)};
+  }
+  return Active = new (Arena) Path{P,
+                                   Condition,
+                                   Consequences.facts().copy(Arena),
+                                   P->Depth + 1,
+                                   Count++,
+                                   std::nullopt,
+                                   uint16_t(P->Traits | Condition->Traits)};
 }
 
 const Term *PathPool::conjunction(const Path *From, const Path *To) {

@@ -1,43 +1,38 @@
 // From the ranges of operands to that of the result.
 #include "checks/analysis/launch/Path.h"
-#include "llvm/ADT/STLExtras.h"
-
-using namespace llvm;
 
 namespace cohort::host {
-namespace {
 
-class RangeFinder {
+class PathPool::RangeFinder {
 public:
-  explicit RangeFinder(const Path *On) : On(On) {}
+  explicit RangeFinder(PathPool &Pool) : Pool(Pool) {}
 
   Range find(const Term *T) {
     if (T->isConstant())
       return Range::exactly(T->Value);
     if (T->Bits == 0)
       return Range::all(64);
-    if (auto Found = Known.find(T); Found != Known.end())
-      return Found->second;
-    Range Result = ++Visited > MaxVisited ? Range::all(T->Bits) : derive(T);
-    if (const Range *Learnt = lookUp(T))
-      Result = intersect(Result, *Learnt, T->Bits);
+    if (T->CacheStamp == Pool.Stamp)
+      return Pool.Cache[T->CacheSlot];
+    // A condition that was assumed needs no second look.
+    if (T->Bits == 1 && T->Learnt)
+      return *T->Learnt;
+    if (++Visited > MaxVisited)
+      return T->Learnt ? *T->Learnt : Range::all(T->Bits);
+    ++Pool.Terms.Work;
+    Range Result = derive(T);
+    if (T->Learnt)
+      Result = intersect(Result, *T->Learnt, T->Bits);
     if (!Result.within(Range::all(T->Bits, Sign::Unsigned)))
       Result = Result.view(T->Bits);
-    Known.try_emplace(T, Result);
+    T->CacheStamp = Pool.Stamp;
+    T->CacheSlot = Pool.Cache.size();
+    Pool.Cache.push_back(Result);
     return Result;
   }
 
 private:
-  static constexpr unsigned MaxVisited = 600;
-
-  const Range *lookUp(const Term *T) const {
-    if (T->Constrained)
-      for (const Path *P = On; P; P = P->Parent)
-        for (const Fact &F : reverse(P->Facts))
-          if (F.Subject == T)
-            return &F.Values;
-    return nullptr;
-  }
+  static constexpr unsigned MaxVisited = 300;
 
   Range derive(const Term *T) {
     if (T->is(Op::Choice))
@@ -166,20 +161,20 @@ private:
     return hull(A, B);
   }
 
-  const Path *On;
-  SmallDenseMap<const Term *, Range, 16> Known;
+  PathPool &Pool;
   unsigned Visited = 0;
 };
 
-} // namespace
+Range PathPool::rangeOf(const Term *T) { return RangeFinder(*this).find(T); }
 
-Range rangeOf(const Term *T, const Path *On) {
+Range PathPool::rangeOf(const Term *T, const Path *On) {
   if (T->isConstant())
     return Range::exactly(T->Value);
-  return RangeFinder(On).find(T);
+  activate(On);
+  return rangeOf(T);
 }
 
-std::optional<bool> decide(const Term *Condition, const Path *On) {
+std::optional<bool> PathPool::decide(const Term *Condition, const Path *On) {
   Range Values = rangeOf(Condition, On);
   if (Values.isExact())
     return Values.is(1);

@@ -216,8 +216,7 @@ void Interpreter::launchByStub(const CallBase &Call, const Term *Stub,
 
 void Interpreter::record(const LaunchCall &Launch, const CallBase &Call,
                          const State &S) {
-  // About as dear as so many instructions.
-  constexpr size_t StepsPerCase = 50;
+  constexpr size_t WorkPerCase = 50;
   FoundLaunch Found;
   Found.On = S.On;
   const CallBase *Site = &Call;
@@ -231,7 +230,7 @@ void Interpreter::record(const LaunchCall &Launch, const CallBase &Call,
     Site = F->Site;
   }
   for (LaunchCase &Case : splitIntoCases(Launch, S.On, W)) {
-    Steps += StepsPerCase;
+    Terms.Work += WorkPerCase;
     Found.Case = std::move(Case);
     Launches.push_back(Found);
   }

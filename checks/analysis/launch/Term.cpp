@@ -92,6 +92,17 @@ void walk(const Term *Root, function_ref<bool(const Term *)> Visit) {
   }
 }
 
+size_t addLeaves(const Term *T, LeafSet &Leaves) {
+  size_t Count = 0;
+  walk(T, [&](const Term *Inner) {
+    ++Count;
+    if (Inner->isLeaf())
+      Leaves.insert(Inner);
+    return !Inner->isLeaf();
+  });
+  return Count;
+}
+
 const Term *TermPool::ByContent::getEmptyKey() {
   return DenseMapInfo<const Term *>::getEmptyKey();
 }
@@ -122,6 +133,7 @@ bool TermPool::ByContent::isEqual(const Term *A, const Term *B) {
 Term *TermPool::create(const Term &Shape) {
   Term *T = new (Arena) Term(Shape);
   T->Id = Count++;
+  Work += 2;
   bool IsOpaque = T->is(Op::Symbol) || T->is(Op::Contents);
   for (const Term *Operand : T->Ops) {
     if (!Operand)
@@ -147,6 +159,7 @@ Term *TermPool::create(const Term &Shape) {
 }
 
 const Term *TermPool::intern(const Term &Shape) {
+  ++Work;
   if (auto Found = Interned.find(&Shape); Found != Interned.end())
     return *Found;
   const Term *T = create(Shape);

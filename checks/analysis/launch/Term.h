@@ -6,6 +6,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Allocator.h"
 #include <array>
 #include <functional>
@@ -90,8 +91,6 @@ struct Term {
   uint8_t Bits = 0;
   /// Signed overflow would be undefined.
   bool NoWrap = false;
-  /// Some path holds a fact about it.
-  mutable bool Constrained = false;
   uint16_t Traits = 0;
   uint16_t Depth = 0;
   /// The number of leaves if it is a tree of choices between constants and
@@ -107,6 +106,11 @@ struct Term {
   /// For a symbol, the function that returned it.
   const llvm::Value *Source = nullptr;
   const Range *Bounds = nullptr;
+
+  // These belong to the PathPool, and hold for the path that it looked at last.
+  mutable const Range *Learnt = nullptr;
+  mutable uint32_t CacheStamp = 0;
+  mutable uint32_t CacheSlot = 0;
 
   bool is(Op K) const { return Kind == K; }
   bool isConstant() const { return Kind == Op::Constant; }
@@ -132,6 +136,11 @@ bool overflows(Op Kind, int64_t A, int64_t B, unsigned Bits);
 /// Calls \p Visit once for each term in \p Root, and goes on to its operands if
 /// that returns true.
 void walk(const Term *Root, llvm::function_ref<bool(const Term *)> Visit);
+
+using LeafSet = llvm::SmallSetVector<const Term *, 8>;
+
+/// Returns the number of terms that it looked at.
+size_t addLeaves(const Term *T, LeafSet &Leaves);
 
 /// Makes simplified terms. Equal expressions are one term.
 class TermPool {
@@ -167,6 +176,9 @@ public:
   const Term *element(const Term *Tuple, unsigned Index, unsigned Bits);
 
   uint32_t nextId() const { return Count; }
+
+  /// What all who use the pool have done, in units of about one instruction.
+  size_t Work = 0;
 
 private:
   struct ByContent {

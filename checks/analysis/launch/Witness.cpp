@@ -5,32 +5,17 @@ using namespace llvm;
 
 namespace cohort::host {
 
-void addLeaves(const Term *T, LeafSet &Leaves) {
-  walk(T, [&](const Term *Inner) {
-    if (Inner->isLeaf())
-      Leaves.insert(Inner);
-    return !Inner->isLeaf();
-  });
-}
-
-Slice::Slice(const Path *On, ArrayRef<const Term *> Subjects) {
+Slice::Slice(const Path *On, ArrayRef<const Term *> Subjects, PathPool &Paths) {
   for (const Term *Subject : Subjects)
-    addLeaves(Subject, Leaves);
-  if (Leaves.empty())
-    return;
-  SmallVector<std::pair<const Term *, LeafSet>, 8> Others;
-  for (const Path *P = On; P->Parent; P = P->Parent)
-    addLeaves(P->Condition,
-              Others.emplace_back(P->Condition, LeafSet()).second);
+    Paths.charge(addLeaves(Subject, Leaves));
   for (size_t Before = 0; Before != Leaves.size();) {
     Before = Leaves.size();
-    for (auto &[Condition, Own] : Others) {
-      if (none_of(Own, [&](const Term *T) { return Leaves.contains(T); }))
-        continue;
-      if (!is_contained(Conditions, Condition))
-        Conditions.push_back(Condition);
-      Leaves.insert_range(Own);
-      Own.clear();
+    Paths.charge(On->Depth / 2);
+    for (const Path *P = On; P->Parent; P = P->Parent) {
+      ArrayRef<const Term *> Own = Paths.leavesOf(P);
+      if (any_of(Own, [&](const Term *T) { return Leaves.contains(T); }) &&
+          Conditions.insert(P->Condition))
+        Leaves.insert_range(Own);
     }
   }
 }
@@ -77,7 +62,9 @@ private:
 /// Changes one input at a time, to the candidate that meets most conditions.
 class Search {
 public:
-  Search(const Slice &Problem, const Path *On) : Problem(Problem), On(On) {}
+  Search(const Slice &Problem, const Path *On, PathPool &Paths)
+      : Problem(Problem), On(On), Paths(Paths) {}
+  ~Search() { Paths.charge(Work); }
 
   std::optional<Assignment> run() {
     for (const Term *Leaf : Problem.Leaves) {
@@ -124,7 +111,7 @@ private:
   }
 
   std::vector<int64_t> candidates(const Term *Leaf, bool All) const {
-    Range Allowed = rangeOf(Leaf, On).view(Leaf->Bits);
+    Range Allowed = Paths.rangeOf(Leaf, On).view(Leaf->Bits);
     std::vector<int64_t> Values;
     auto Offer = [&](Wide Value) {
       if (Allowed.contains(Value) && !is_contained(Values, int64_t(Value)))
@@ -171,6 +158,7 @@ private:
 
   const Slice &Problem;
   const Path *On;
+  PathPool &Paths;
   Assignment Inputs;
   size_t Work = 0;
 };
@@ -181,8 +169,9 @@ std::optional<int64_t> evaluate(const Term *T, const Assignment &Inputs) {
   return Evaluator(Inputs).get(T);
 }
 
-std::optional<Assignment> findWitness(const Slice &Problem, const Path *On) {
-  return Search(Problem, On).run();
+std::optional<Assignment> findWitness(const Slice &Problem, const Path *On,
+                                      PathPool &Paths) {
+  return Search(Problem, On, Paths).run();
 }
 
 } // namespace cohort::host

@@ -3,20 +3,15 @@
 #define COHORT_CHECKS_ANALYSIS_LAUNCH_WITNESS_H
 
 #include "checks/analysis/launch/Path.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace cohort::host {
-
-using LeafSet = llvm::SmallSetVector<const Term *, 8>;
-
-void addLeaves(const Term *T, LeafSet &Leaves);
 
 /// The conditions on a path that bear on some terms, directly or by way of each
 /// other, and the unknowns in them.
 struct Slice {
-  Slice(const Path *On, llvm::ArrayRef<const Term *> Subjects);
+  Slice(const Path *On, llvm::ArrayRef<const Term *> Subjects, PathPool &Paths);
 
-  llvm::SmallVector<const Term *, 8> Conditions;
+  llvm::SmallSetVector<const Term *, 8> Conditions;
   LeafSet Leaves;
 };
 
@@ -27,7 +22,8 @@ std::optional<int64_t> evaluate(const Term *T, const Assignment &Inputs);
 
 /// Values for the slice's leaves under which all its conditions hold, and no
 /// CUDA call fails. The search is short, so there may be some that it misses.
-std::optional<Assignment> findWitness(const Slice &Problem, const Path *On);
+std::optional<Assignment> findWitness(const Slice &Problem, const Path *On,
+                                      PathPool &Paths);
 
 } // namespace cohort::host
 
