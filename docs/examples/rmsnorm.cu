@@ -10,19 +10,37 @@
 
 constexpr float epsilon = 1e-5f;
 
-__global__ void rmsnorm(cohort::block<256> block, const float *x,
-                        const float *weight, float *y, unsigned width) {
-  x += block.id() * width;
-  y += block.id() * width;
+/// Each thread keeps its part of the row in registers, so `x` is read once.
+template <unsigned Width>
+__global__ void rmsnorm(cohort::block<256> block, const float4 *x,
+                        const float4 *weight, float4 *y) {
+  static_assert(Width % 4 == 0, "rows are read four floats at a time");
+  constexpr unsigned vectors = Width / 4;
+  constexpr unsigned threads = decltype(block)::static_size;
+  constexpr unsigned each = (vectors + threads - 1) / threads;
+  x += block.id() * vectors;
+  y += block.id() * vectors;
 
+  float4 part[each];
+  for (unsigned i = 0; i < each; ++i) {
+    unsigned at = i * threads + block.rank();
+    part[i] = at < vectors ? x[at] : float4{};
+  }
   float squares = 0;
-  for (unsigned i = block.rank(); i < width; i += block.size())
-    squares += x[i] * x[i];
+  for (float4 v : part)
+    squares += v.x * v.x + v.y * v.y + v.z * v.z + v.w * v.w;
 
-  float scale = rsqrtf(cohort::all_reduce(block, squares) / width + epsilon);
+  float scale = rsqrtf(cohort::all_reduce(block, squares) / Width + epsilon);
 
-  for (unsigned i = block.rank(); i < width; i += block.size())
-    y[i] = x[i] * scale * weight[i];
+  for (unsigned i = 0; i < each; ++i) {
+    unsigned at = i * threads + block.rank();
+    if (at < vectors) {
+      float4 v = part[i];
+      float4 w = weight[at];
+      y[at] = {v.x * scale * w.x, v.y * scale * w.y, v.z * scale * w.z,
+               v.w * scale * w.w};
+    }
+  }
 }
 
 static void check(cudaError_t status) {
@@ -32,9 +50,13 @@ static void check(cudaError_t status) {
   }
 }
 
+static float4 *by_fours(float *values) {
+  return reinterpret_cast<float4 *>(values);
+}
+
 int main() {
   constexpr unsigned rows = 64;
-  constexpr unsigned width = 1000;
+  constexpr unsigned width = 3000;
   float *x, *weight, *y;
   check(cudaMallocManaged(&x, rows * width * sizeof(float)));
   check(cudaMallocManaged(&y, rows * width * sizeof(float)));
@@ -44,7 +66,8 @@ int main() {
   for (unsigned i = 0; i < width; ++i)
     weight[i] = 1 + 0.001f * i;
 
-  check(cohort::launch(rmsnorm, cohort::blocks(rows), x, weight, y, width));
+  check(cohort::launch(rmsnorm<width>, cohort::blocks(rows), by_fours(x),
+                       by_fours(weight), by_fours(y)));
   check(cudaDeviceSynchronize());
 
   unsigned wrong = 0;

@@ -21,39 +21,57 @@ set(COHORT_GPU_CLANG_ARCHITECTURES 90 CACHE STRING
     "What Clang builds the GPU tests for, if it is installed")
 option(COHORT_GPU_EXHAUSTIVE "Test every type in every static shape" OFF)
 
-set(flags)
+set(COHORT_GPU_FLAGS "" CACHE STRING "More flags for the GPU tests, such as -G")
+
+separate_arguments(flags NATIVE_COMMAND "${COHORT_GPU_FLAGS}")
 if(COHORT_GPU_EXHAUSTIVE)
-  set(flags -DEXHAUSTIVE)
+  list(APPEND flags -DEXHAUSTIVE)
 endif()
 file(GLOB sources CONFIGURE_DEPENDS run/*.cu)
 set(examples ${CMAKE_CURRENT_SOURCE_DIR}/../../docs/examples)
 execute_process(COMMAND ${COHORT_NVCC} --list-gpu-code OUTPUT_VARIABLE supported)
+string(REGEX MATCHALL "[0-9]+" supported "${supported}")
+
+function(add_ptx_test compiler arch)
+  cohort_cuda_command(command ${compiler} ${arch})
+  add_test(NAME gpu-ptx-${compiler}-sm_${arch} COMMAND ${COHORT_PYTHON}
+           ${CMAKE_CURRENT_SOURCE_DIR}/static/check_ptx.py ${arch} ${COHORT_NVCC}
+           ${command})
+endfunction()
 
 function(add_gpu_tests compiler arch)
   set(name gpu-${compiler}-sm_${arch})
-  if(NOT supported MATCHES "sm_${arch}\n")
+  if(NOT arch IN_LIST supported)
     add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo
              "skipped: this toolkit has no sm_${arch}")
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
     return()
   endif()
+  # These have little that depends on the architecture.
+  if(NOT COHORT_GPU_EXHAUSTIVE AND NOT arch EQUAL 90)
+    list(FILTER sources EXCLUDE REGEX "/(interop|launch)\\.cu$")
+  endif()
   cohort_cuda_program(${name} ${compiler} ${arch} ALL
                       SOURCES support/main.cu ${sources} FLAGS ${flags})
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/bin/${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
-
-  cohort_cuda_command(command ${compiler} ${arch})
-  add_test(NAME ${name}-ptx COMMAND ${COHORT_PYTHON}
-           ${CMAKE_CURRENT_SOURCE_DIR}/static/check_ptx.py ${arch} ${command})
 endfunction()
 
 foreach(arch IN LISTS COHORT_GPU_ARCHITECTURES)
   add_gpu_tests(nvcc ${arch})
 endforeach()
+foreach(arch IN LISTS supported)
+  if(arch GREATER_EQUAL 75)
+    add_ptx_test(nvcc ${arch})
+  endif()
+endforeach()
+
 if(COHORT_CUDA_CLANG)
   foreach(arch IN LISTS COHORT_GPU_CLANG_ARCHITECTURES)
     add_gpu_tests(clang ${arch})
   endforeach()
+  add_ptx_test(clang 75)
+  add_ptx_test(clang 90)
 endif()
 
 cohort_cuda_command(command nvcc 90)

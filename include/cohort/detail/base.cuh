@@ -80,6 +80,10 @@ COHORT_HOST_DEVICE constexpr unsigned low_bit(unsigned n) {
   return n & (0U - n);
 }
 
+COHORT_HOST_DEVICE constexpr bool is_tile_width(unsigned n) {
+  return n != 0 && n <= warp_size && n == low_bit(n);
+}
+
 /// The least power of two that is at least `n`.
 COHORT_HOST_DEVICE constexpr unsigned bit_ceil(unsigned n) {
   return n <= 1 ? 1 : 2 * bit_ceil((n + 1) / 2);

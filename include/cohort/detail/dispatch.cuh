@@ -7,6 +7,9 @@
 #include "algorithm/wide.cuh"
 #include "root_only.cuh"
 
+struct __half2;
+struct __nv_bfloat162;
+
 namespace cohort::detail {
 
 // Each check returns whether it passed, so that its caller can stop there and
@@ -20,8 +23,10 @@ template <class Group> COHORT_HOST_DEVICE constexpr bool check_group() {
 }
 
 template <class T> COHORT_HOST_DEVICE constexpr bool check_value() {
+  // CUDA's pairs of halves are plain bytes, but spell their copies out.
   constexpr bool copyable =
-      std::is_trivially_copyable_v<T> && std::is_copy_assignable_v<T>;
+      (std::is_trivially_copyable_v<T> && std::is_copy_assignable_v<T>) ||
+      is_one_of<T, __half2, __nv_bfloat162>;
   static_assert(copyable, "cohort: values move between threads as bytes: use a "
                           "trivially copyable, assignable type");
   static_assert(!is_root_only<T>,

@@ -5,6 +5,7 @@
 
 #include "group/grid.cuh"
 #include "launch_config.cuh"
+#include "launch_resources.cuh"
 
 namespace cohort {
 namespace detail {
@@ -111,61 +112,6 @@ constexpr bool check_launch() {
                 "cohort: the kernel takes a grid, whose blocks must all run at "
                 "once: add .cooperative() to the launch");
   return true;
-}
-
-/// Opts the kernel in to more than the default of shared memory or cluster
-/// size.
-inline cudaError_t prepare_kernel(const void *kernel, std::size_t shared_bytes,
-                                  unsigned cluster_size, bool uses_cluster) {
-  cudaFuncAttributes built;
-  cudaError_t status = cudaFuncGetAttributes(&built, kernel);
-  if (status != cudaSuccess)
-    return status;
-  // Code built for an older architecture takes each block for a whole cluster.
-  if (uses_cluster && cluster_size > 1 && built.ptxVersion < 90)
-    return cudaErrorInvalidClusterSize;
-  if (shared_bytes > static_cast<std::size_t>(built.maxDynamicSharedSizeBytes))
-    status = cudaFuncSetAttribute(
-        kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-        static_cast<int>(lesser(shared_bytes, 0x7fffffff)));
-  if (status == cudaSuccess && cluster_size > 8)
-    status = cudaFuncSetAttribute(
-        kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
-  return status;
-}
-
-/// A pool for each device that keeps its memory. The default pool gives it back
-/// at every synchronisation, and the next launch then takes ten times as long.
-inline cudaMemPool_t *make_scratch_pools() {
-  int devices = 0;
-  if (cudaGetDeviceCount(&devices) != cudaSuccess)
-    return nullptr;
-  auto *pools = new cudaMemPool_t[devices]{};
-  for (int device = 0; device < devices; ++device) {
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location = {cudaMemLocationTypeDevice, device};
-    unsigned long long keep = ~0ULL;
-    if (cudaMemPoolCreate(&pools[device], &properties) == cudaSuccess)
-      cudaMemPoolSetAttribute(pools[device], cudaMemPoolAttrReleaseThreshold,
-                              &keep);
-  }
-  return pools;
-}
-
-inline cudaError_t allocate_scratch(void **memory, cudaStream_t stream) {
-  int device = 0;
-  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  // A graph owns the memory of its nodes, and takes none from a pool.
-  if (cudaStreamIsCapturing(stream, &capture) == cudaSuccess &&
-      capture == cudaStreamCaptureStatusNone &&
-      cudaGetDevice(&device) == cudaSuccess) {
-    static cudaMemPool_t *const pools = make_scratch_pools();
-    if (pools != nullptr && pools[device] != nullptr)
-      return cudaMallocFromPoolAsync(memory, grid_scratch_bytes, pools[device],
-                                     stream);
-  }
-  return cudaMallocAsync(memory, grid_scratch_bytes, stream);
 }
 
 /// Converts the arguments to the kernel's own parameter types, and launches.

@@ -17,6 +17,16 @@ struct launch_values {
   void *scratch = nullptr;
 };
 
+/// An extent too large for dim3 stays too large, so that the launch fails.
+template <class Value> unsigned to_extent(Value value) {
+#ifndef COHORT_CHECKER
+  if constexpr (std::is_integral_v<Value> && sizeof(Value) > sizeof(unsigned))
+    if (static_cast<unsigned long long>(value) > ~0U)
+      return ~0U;
+#endif
+  return static_cast<unsigned>(value);
+}
+
 template <class> inline constexpr unsigned dynamic_for = dynamic;
 
 /// The extents that a call such as `threads<32, dynamic>(rows)` gives.
@@ -31,7 +41,7 @@ struct given<extents<E...>, Values...> {
   using type = extents<E...>;
 
   static dim3 dims(Values... values) {
-    const unsigned listed[] = {static_cast<unsigned>(values)..., 0, 0, 0};
+    const unsigned listed[] = {to_extent(values)..., 0, 0, 0};
     constexpr unsigned y_at = type::x == dynamic ? 1 : 0;
     constexpr unsigned z_at = y_at + (type::y == dynamic ? 1 : 0);
     return {type::x == dynamic ? listed[0] : type::x,

@@ -65,7 +65,8 @@ template <lane_source Source> __global__ void read_lane(unsigned *out) {
   uint3 index = threadIdx;
   uint3 dims = blockDim;
   cell = index.x ^ index.y ^ index.z ^ dims.x ^ dims.y;
-  index.x = cell; // Waits for all of the above.
+  index.x = cell;
+  cell = index.x; // Waits for all of the above.
   auto start = static_cast<unsigned>(clock());
   asm volatile("" : "+r"(index.x), "+r"(index.y));
   unsigned lane = index.x;

@@ -1,8 +1,10 @@
-// cohort beside CUB and cooperative_groups in one kernel.
+// cohort beside CUB, cooperative_groups and the half types in one kernel.
 #include "../support/test.cuh"
 
 #include <cohort/cooperative_groups.cuh>
 #include <cohort/cub.cuh>
+
+#include <cuda_fp16.h>
 
 using namespace test;
 namespace cg = cooperative_groups;
@@ -59,7 +61,20 @@ __global__ void with_cg(cohort::grid<cohort::block<16, 4>> grid, int *checks) {
 #endif
 }
 
+__global__ void with_halves(cohort::block<128> block, int *checks) {
+  __half2 pair = __floats2half2_rn(1, static_cast<float>(block.rank()));
+  __half2 peak = cohort::all_reduce(
+      block, pair, [](__half2 a, __half2 b) { return __hmax2(a, b); });
+  CHECK(__low2float(peak) == 1 && __high2float(peak) == 127);
+  CHECK(__half2float(cohort::inclusive_scan(block, pair.x)) ==
+        block.rank() + 1);
+}
+
 } // namespace
+
+TEST(interop_with_halves) {
+  RUN(with_halves, cohort::blocks(1), device_checks{});
+}
 
 TEST(interop_with_cub) { RUN(with_cub, cohort::blocks(2), device_checks{}); }
 

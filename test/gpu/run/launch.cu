@@ -127,6 +127,8 @@ TEST(launch_passes_on_the_runtimes_errors) {
                               1, nullptr));
   EXPECT(cohort::launch(rows, one.threads(32, 33)) != cudaSuccess);
   EXPECT(cohort::launch(pairs, cohort::blocks(3)) != cudaSuccess);
+  EXPECT(cohort::launch(rows, cohort::blocks((1LL << 32) + 1).threads(32)) !=
+         cudaSuccess);
   EXPECT(cohort::launch(filling, one.shared_memory(1 << 20), 0, nullptr) !=
          cudaSuccess);
   cudaGetLastError();

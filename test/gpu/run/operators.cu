@@ -56,7 +56,29 @@ __global__ void __launch_bounds__(1024)
   check_floats(cohort::warp{block}, x, y, checks);
 }
 
+/// A handle keeps its state across real calls.
+__device__ __noinline__ int total_of(cohort::block<96> &block, int value) {
+  return cohort::all_reduce(block, value);
+}
+
+__device__ __noinline__ int total_in_any(cohort::block_view<> block,
+                                         int value) {
+  return cohort::all_reduce(block, value);
+}
+
+__global__ void calling(cohort::block<96> block, int *checks) {
+  for (int round = 0; round < 30; ++round) {
+    stagger(round);
+    CHECK((round % 3 == 2 ? total_in_any(block, round)
+                          : total_of(block, round)) == 96 * round);
+  }
+}
+
 } // namespace
+
+TEST(operators_in_called_functions) {
+  RUN(calling, cohort::blocks(4), device_checks{});
+}
 
 TEST(operators_on_integers) {
   RUN(on_integers, cohort::blocks(1), device_checks{});

@@ -64,6 +64,9 @@ __global__ void named_barriers(int *checks) {
   CHECK(ptx::bar_red_or<2>(96, threadIdx.x == 95));
   CHECK(!ptx::bar_red_and<2>(96, threadIdx.x != 95));
   CHECK(ptx::laneid() == threadIdx.x % 32);
+  auto below = ptx::shfl_sync_up<8>(~0U, threadIdx.x, 3);
+  CHECK(below.in_range == (threadIdx.x % 8 >= 3));
+  CHECK(below.value == threadIdx.x - (below.in_range ? 3 : 0));
 }
 
 #if __CUDA_ARCH__ >= 900

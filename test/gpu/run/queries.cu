@@ -94,6 +94,8 @@ __global__ void dividing(cohort::block<> block, unsigned *counts, int *checks) {
   cohort::warp warp{block};
   cohort::tile<8> tile{warp};
   check_part(warp, block.rank(), block.size(), checks);
+  check_part(cohort::warp{cohort::this_warp{}}, block.rank(), block.size(),
+             checks);
   check_part(tile, warp.rank(), warp.size(), checks);
   check_part(cohort::tile<4>{block}, block.rank(), block.size(), checks);
   check_part(cohort::tile<2>{tile}, tile.rank(), tile.size(), checks);

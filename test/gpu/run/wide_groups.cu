@@ -130,8 +130,16 @@ TEST(cluster_of_one_block_on_any_architecture) {
 TEST(cluster_barriers_and_queries) {
   if (!has_clusters())
     return;
-  device_array<unsigned> cells(6 * 160), flag(1);
+  device_array<unsigned> cells(6 * 160);
   RUN(in_square, cohort::blocks(6, 4), cells.data(), device_checks{});
+}
+
+TEST(cluster_arrival_does_not_wait) {
+  if (brief())
+    return skip("it never ends under memcheck");
+  if (!has_clusters())
+    return;
+  device_array<unsigned> flag(1);
   RUN(arriving_early<square>, cohort::blocks(2, 2), flag.data());
   EXPECT(flag.read()[0] == 1);
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Compiles code_shape.cu to PTX and checks the expectations written in it.
+"""Compiles and assembles code_shape.cu, and checks the expectations written in it.
 
-usage: check_ptx.py ARCHITECTURE COMPILER [FLAG...]
+usage: check_ptx.py ARCHITECTURE NVCC COMPILER [FLAG...]
 """
 
 import re
@@ -34,19 +34,22 @@ def expectations(arch: int) -> Iterator[Expectation]:
             pending = []
 
 
-def compile_kernels(command: list[str]) -> dict[str, str]:
+def compile_kernels(arch: int, nvcc: str, command: list[str]) -> dict[str, str]:
     is_clang = "clang" in Path(command[0]).name
     mode = ["--cuda-device-only", "-S"] if is_clang else ["-ptx"]
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "code_shape.ptx")
         subprocess.run([*command, *mode, str(SOURCE), "-o", str(output)], check=True)
+        subprocess.run([nvcc, f"-arch=sm_{arch}", "-Xptxas=-warn-lmem-usage,-Werror", "-cubin",
+                        str(output), "-o", f"{folder}/code_shape.cubin"], check=True)
         ptx = re.sub(r"//.*", "", output.read_text())
     return dict(re.findall(r"\.entry (\w+)(.*?)^}", ptx, re.DOTALL | re.MULTILINE))
 
 
 def main() -> int:
-    kernels = compile_kernels(sys.argv[2:])
-    checks = list(expectations(int(sys.argv[1])))
+    arch = int(sys.argv[1])
+    kernels = compile_kernels(arch, sys.argv[2], sys.argv[3:])
+    checks = list(expectations(arch))
     failures = 0
     for kernel, wanted, pattern in checks:
         found = sum(bool(re.search(pattern, line)) for line in kernels[kernel].splitlines())

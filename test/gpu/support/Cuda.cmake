@@ -5,7 +5,7 @@ include_guard(GLOBAL)
 find_program(COHORT_NVCC nvcc
   HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS ENV CONDA_PREFIX /usr/local/cuda
   PATH_SUFFIXES bin)
-find_program(COHORT_CUDA_CLANG NAMES clang++-22 clang++)
+find_program(COHORT_CUDA_CLANG clang++-22)
 
 # cohort_cuda_command(<variable> nvcc|clang <architecture>)
 # The program keeps its PTX, so that a newer GPU can run an older path.

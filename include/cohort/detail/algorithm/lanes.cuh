@@ -5,19 +5,25 @@
 
 #include "../group/lanes.cuh"
 #include "../operators.cuh"
+#include "../ptx/barrier.cuh"
 
 namespace cohort::detail::in_lanes {
 
 /// Applies `move` to each 32-bit word of `value`.
 template <class T, class Move> COHORT_DEVICE T by_words(T value, Move move) {
-  constexpr std::size_t count = ceil_div(sizeof(T), sizeof(unsigned));
-  unsigned words[count] = {};
-  memcpy(words, &value, sizeof(T));
-  COHORT_UNROLL
-  for (std::size_t i = 0; i < count; ++i)
-    words[i] = move(words[i]);
-  memcpy(static_cast<void *>(&value), words, sizeof(T));
-  return value;
+  // A float that goes through an integer makes the compiler keep both.
+  if constexpr (std::is_same_v<T, float>) {
+    return move(value);
+  } else {
+    constexpr std::size_t count = ceil_div(sizeof(T), sizeof(unsigned));
+    unsigned words[count] = {};
+    memcpy(words, &value, sizeof(T));
+    COHORT_UNROLL
+    for (std::size_t i = 0; i < count; ++i)
+      words[i] = move(words[i]);
+    memcpy(static_cast<void *>(&value), words, sizeof(T));
+    return value;
+  }
 }
 
 template <class Group, class T>
@@ -25,29 +31,35 @@ COHORT_DEVICE T from(const Group &group, T value, unsigned source) {
   if constexpr (Group::max_size() == 1)
     return value;
   else
-    return by_words(value, [&](unsigned word) {
+    return by_words(value, [&](auto word) {
       return __shfl_sync(group.mask(), word, static_cast<int>(source),
                          Group::max_size());
     });
 }
 
 template <class Group, class T>
-COHORT_DEVICE T from_below(const Group &group, T value, unsigned distance) {
-  return by_words(value, [&](unsigned word) {
-    return __shfl_up_sync(group.mask(), word, distance, Group::max_size());
+COHORT_DEVICE ptx::shuffled<T> from_below(const Group &group, T value,
+                                          unsigned distance) {
+  bool in_range = false;
+  value = by_words(value, [&](auto word) {
+    auto below =
+        ptx::shfl_sync_up<Group::max_size()>(group.mask(), word, distance);
+    in_range = below.in_range;
+    return below.value;
   });
+  return {value, in_range};
 }
 
 template <class Group, class T>
 COHORT_DEVICE T from_above(const Group &group, T value, unsigned distance) {
-  return by_words(value, [&](unsigned word) {
+  return by_words(value, [&](auto word) {
     return __shfl_down_sync(group.mask(), word, distance, Group::max_size());
   });
 }
 
 template <class Group, class T>
 COHORT_DEVICE T from_partner(const Group &group, T value, unsigned bits) {
-  return by_words(value, [&](unsigned word) {
+  return by_words(value, [&](auto word) {
     return __shfl_xor_sync(group.mask(), word, static_cast<int>(bits),
                            Group::max_size());
   });
@@ -108,20 +120,18 @@ template <class Group, class T, class Op>
 COHORT_DEVICE T inclusive_scan(const Group &group, T value, Op &op) {
   COHORT_UNROLL
   for (unsigned distance = 1; distance < Group::max_size(); distance *= 2) {
-    T below = from_below(group, value, distance);
-    if (group.rank() >= distance)
-      value = op(below, value);
+    auto below = from_below(group, value, distance);
+    if constexpr (has_redux<T, Op>) {
+      // Hidden from the optimiser, this becomes one predicated instruction
+      // rather than a select of the identity and then the operator.
+      T combined = op(below.value, value);
+      asm("" : "+r"(combined));
+      value = below.in_range ? combined : value;
+    } else if (below.in_range) {
+      value = op(below.value, value);
+    }
   }
   return value;
-}
-
-/// From an inclusive scan to the exclusive one that starts with `initial`.
-template <class Group, class T, class Op>
-COHORT_DEVICE T shift_scan(const Group &group, T inclusive, T initial, Op &op) {
-  T below = from_below(group, inclusive, 1);
-  if (group.rank() != 0)
-    initial = op(initial, below);
-  return initial;
 }
 
 /// Runs `step` on the caller's warp of a team. The compiler emits plain

@@ -41,10 +41,9 @@ COHORT_DEVICE T fold_run(const T *slots, unsigned run, Op &op) {
 }
 
 /// How the first warp shares out the slots of a reduction by raking.
-template <class Team, class T, class Op> struct rake {
-  /// For a small team, twice the loads are quicker than one more shuffle.
-  static constexpr unsigned lanes =
-      Team::static_size * sizeof(T) <= 512 ? warp_size / 2 : warp_size;
+template <class Team, class T, class Op, unsigned Lanes = warp_size>
+struct rake {
+  static constexpr unsigned lanes = Lanes;
   static constexpr unsigned length = Team::static_size / lanes;
   using layout = run_layout<T, length>;
 
@@ -71,22 +70,13 @@ template <class Team, class T, class Op> struct rake {
 template <class Team, class T, class Op>
 COHORT_DEVICE T combine_padded(const Team &team, const T *totals,
                                unsigned count, Op &op) {
-  constexpr unsigned most = bit_ceil(max_warps<Team>);
+
   warp lanes{library_key{}, team};
-  if constexpr (most <= 8 && sizeof(T) == 4) {
-    // One load gets four totals, in less time than a shuffle or a redux.sync.
-    constexpr unsigned packs = ceil_div(most, 4);
-    unsigned start = lanes.rank() % packs * 4;
-    pack<T, 4> part = *reinterpret_cast<const pack<T, 4> *>(totals + start);
-    COHORT_UNROLL
-    for (unsigned i = 0; i < 4; ++i)
-      if (count != 4 * packs && start + i >= count)
-        part.item[i] = identity<T>(op);
-    return in_lanes::butterfly<packs>(lanes, fold<4>(part.item, op), op);
-  } else if constexpr (has_redux<T, Op>) {
+  if constexpr (has_redux<T, Op>) {
     unsigned at = lanes.rank();
     return redux(all_lanes, at < count ? totals[at] : identity<T>(op), op);
   } else {
+    constexpr unsigned most = bit_ceil(max_warps<Team>);
     unsigned at = lanes.rank() % most;
     return in_lanes::butterfly<most>(
         lanes, at < count ? totals[at] : identity<T>(op), op);
@@ -100,7 +90,7 @@ COHORT_DEVICE T combine_totals(const Team &team, const T *totals,
                                unsigned count, Op &op) {
   constexpr unsigned most = max_warps<Team>;
   // A partial warp has too few lanes for a tree.
-  if (team.size() % warp_size != 0 || (most <= 4 && !has_identity<T, Op>)) {
+  if (team.size() % warp_size != 0 || most <= 4) {
     T result = totals[0];
     for (unsigned i = 1; i < count; ++i)
       result = op(result, totals[i]);
@@ -138,9 +128,8 @@ COHORT_DEVICE T reduce(Team &team, T value, Op &op) {
     slots[plan::slot(team.rank())] = value;
     access::barrier(team);
     if (team.rank() < warp_size)
-      value = in_lanes::reduce_first<plan::lanes>(
-          warp{team}, plan::fold_share(slots, team.rank(), op), plan::lanes,
-          op);
+      value = in_lanes::reduce(warp{team},
+                               plan::fold_share(slots, team.rank(), op), op);
     return value;
   } else if constexpr (max_warps<Team> * sizeof(T) <= 4 * vector_bytes &&
                        Team::static_size != dynamic) {
@@ -163,7 +152,10 @@ struct raked_totals;
 /// It needs no state: each of its two barriers ends the reads of one array.
 template <class Team, class T, class Op>
 COHORT_DEVICE T all_reduce_by_raking(const Team &team, T value, Op &op) {
-  using plan = rake<Team, T, Op>;
+  // For a small team, twice the loads are quicker than one more shuffle.
+  using plan =
+      rake<Team, T, Op,
+           Team::static_size * sizeof(T) <= 512 ? warp_size / 2 : warp_size>;
   // Stopping two shuffles early is quicker: one load gets all four totals.
   constexpr unsigned parts = vector_bytes / sizeof(T);
   constexpr unsigned part_lanes = plan::lanes / parts;
@@ -189,6 +181,12 @@ COHORT_DEVICE T all_reduce(Team &team, T value, Op &op) {
     return in_lanes::all_reduce(warp{team}, value, op);
   } else if constexpr (rakes<Team, T, Op>) {
     return all_reduce_by_raking(team, value, op);
+  } else if constexpr (max_warps<Team> <= 4) {
+    return fold_run<max_warps<Team>>(publish_totals(team, value, op), 0, op);
+  } else if constexpr (has_redux<T, Op> && Team::static_size == 8 * warp_size) {
+    // A load of four totals and a shuffle beat a second redux.sync.
+    T half = fold_run<4>(publish_totals(team, value, op), team.rank() % 2, op);
+    return in_lanes::butterfly<2>(warp{team}, half, op);
   } else {
     return combine_totals(team, publish_totals(team, value, op),
                           ceil_div(team.size(), warp_size), op);

@@ -78,9 +78,12 @@ private:
   unsigned first_;
 };
 
-template <class Parent>
-using if_within_block =
-    std::enable_if_t<is_group<Parent> && Parent::scope <= scope::block, int>;
+/// An adopted group of the same kind is copied, and not cut up.
+template <class Parent, class Self>
+using if_parent_of =
+    std::enable_if_t<is_group<Parent> && Parent::scope <= scope::block &&
+                         !std::is_same_v<typename Parent::view_type, Self>,
+                     int>;
 
 } // namespace detail
 
@@ -88,7 +91,7 @@ using if_within_block =
 class COHORT_GROUP(thread) thread
     : public detail::lanes<thread, scope::thread, 1> {
 public:
-  template <class Parent, detail::if_within_block<Parent> = 0>
+  template <class Parent, detail::if_parent_of<Parent, thread> = 0>
   COHORT_DEVICE explicit thread(const Parent &parent) : lanes(parent) {}
 };
 
@@ -97,13 +100,12 @@ public:
 template <unsigned Width>
 class COHORT_GROUP(tile) tile
     : public detail::lanes<tile<Width>, scope::tile, Width> {
-  static_assert(Width != 0 && Width <= detail::warp_size &&
-                    Width == detail::low_bit(Width),
+  static_assert(detail::is_tile_width(Width),
                 "cohort: a tile has 1, 2, 4, 8, 16 or 32 threads; for several "
                 "warps, use a squad");
 
 public:
-  template <class Parent, detail::if_within_block<Parent> = 0>
+  template <class Parent, detail::if_parent_of<Parent, tile> = 0>
   COHORT_DEVICE explicit tile(const Parent &parent)
       : detail::lanes<tile, cohort::scope::tile, Width>(parent) {}
 };
@@ -112,7 +114,7 @@ public:
 class COHORT_GROUP(warp) warp
     : public detail::lanes<warp, scope::warp, detail::warp_size> {
 public:
-  template <class Parent, detail::if_within_block<Parent> = 0>
+  template <class Parent, detail::if_parent_of<Parent, warp> = 0>
   COHORT_DEVICE explicit warp(const Parent &parent) : lanes(parent) {}
 
   /// For a parent that is known to consist of whole warps.

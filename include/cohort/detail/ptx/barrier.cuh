@@ -1,4 +1,4 @@
-// Hardware barriers, and electing a lane.
+// Hardware barriers, and the instructions at which lanes meet.
 #ifndef COHORT_DETAIL_PTX_BARRIER_CUH
 #define COHORT_DETAIL_PTX_BARRIER_CUH
 
@@ -77,6 +77,33 @@ COHORT_DEVICE void barrier_cluster_arrive(relaxed_t) {
 
 COHORT_DEVICE void barrier_cluster_wait(acquire_t) {
   asm volatile("barrier.cluster.wait.acquire;" ::: "memory");
+}
+
+template <class Word> struct shuffled {
+  Word value;
+  bool in_range; ///< False if there is no such lane; `value` is then one's own.
+};
+
+/// Reads the lane `distance` below, within runs of `Width` lanes. Unlike
+/// `__shfl_up_sync`, it saves the caller a comparison of lane ids.
+template <unsigned Width = 32, class Word>
+COHORT_DEVICE shuffled<Word> shfl_sync_up(unsigned mask, Word value,
+                                          unsigned distance) {
+  static_assert(detail::is_tile_width(Width) && sizeof(Word) == 4);
+  constexpr unsigned segments = (detail::warp_size - Width) << 8;
+  unsigned in_range;
+#define COHORT_PTX_SHFL_UP(constraint)                                         \
+  asm volatile("{ .reg .pred p; shfl.sync.up.b32 %0|p, %2, %3, %4, %5;"        \
+               " selp.u32 %1, 1, 0, p; }"                                      \
+               : "=" constraint(value), "=r"(in_range)                         \
+               : constraint(value), "r"(distance), "n"(segments), "r"(mask)    \
+               : "memory")
+  if constexpr (std::is_same_v<Word, float>)
+    COHORT_PTX_SHFL_UP("f");
+  else
+    COHORT_PTX_SHFL_UP("r");
+#undef COHORT_PTX_SHFL_UP
+  return {value, in_range != 0};
 }
 
 struct election {
