@@ -156,7 +156,8 @@ void Translator::apply(const Option &Matched, StringRef Value, Driver Style) {
   case Action::List:
     if (Style == Driver::Nvcc) {
       for (const std::string &Item : splitList(Value))
-        Out.push_back((Matched.Output + unquote(Item)).str());
+        if (!unquote(Item).empty())
+          Out.push_back((Matched.Output + unquote(Item)).str());
       break;
     }
     [[fallthrough]];

@@ -65,10 +65,26 @@ static void dropZeroInitialiser(const Written &Error, Amendments &Wanted) {
         Found[1].size(), std::string(Found[1].size(), ' ')};
 }
 
+/// nvcc needs no commas between the operands of inline assembly.
+static void separateOperands(const Written &Error, Amendments &Wanted) {
+  static const Regex Operand("^\"[=+]?[a-zA-Z]\"[[:space:]]*\\(");
+  StringRef Text = Error.Text;
+  for (size_t At = Error.Offset; At < Text.size() && Text[At] != ';'; ++At) {
+    StringRef Before = Text.take_front(At).rtrim(" \t\r\n\\");
+    if (Text[At] == '"' && Before.ends_with(")") &&
+        Operand.match(Text.substr(At, 80)))
+      Wanted.Edits[Error.Path][Before.size()] = {
+          Text[Before.size()] == ' ' ? 1U : 0U, ","};
+  }
+}
+
 void Amendments::consider(const Diagnostic &Info, const FunctionDecl *Within) {
   switch (Info.getID()) {
   case diag::err_expected_expression:
     joinChevrons({Info.getLocation(), Info.getSourceManager()}, *this);
+    break;
+  case diag::err_expected:
+    separateOperands({Info.getLocation(), Info.getSourceManager()}, *this);
     break;
   case diag::err_variable_object_no_init:
     dropZeroInitialiser({Info.getLocation(), Info.getSourceManager()}, *this);

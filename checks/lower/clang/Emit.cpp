@@ -134,11 +134,13 @@ static void describeFunctions(CodeGenerator &Generator, ASTContext &Context,
     Order.back().first = Info.Loc;
 
     if (Info.IsBroken) {
-      std::string Message = skipMessage(*Source, *whyBroken(*Source));
+      Failure Cause = *whyBroken(*Source);
+      std::string Message = skipMessage(*Source, Cause.Reason);
       if (none_of(Skipped, [&](const Note &Skip) {
             return StringRef(Skip.Message).starts_with(Message);
           }))
-        Skipped.push_back({Info.Loc, Message});
+        Skipped.push_back(
+            {placeOf(Cause.Loc, Context.getSourceManager()), Message});
     }
     if (!Info.IsKernel)
       continue;

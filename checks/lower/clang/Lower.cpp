@@ -80,17 +80,10 @@ Precompiled SideCompiler::obtain(const Stage &With, const PrefixLayer &Layer) {
     return isCurrent(Manifest, *openFiles(Layer.Blanked));
   };
   auto Build = [&](PchManifest &Manifest) {
-    IntrusiveRefCntPtr<SourceFiles> Files = openFiles(Layer.Blanked);
     std::string Main = builtinPath("layer" + Twine(Layers.size()));
-
-    PrecompiledText Result =
-        precompile({Job, *With.Options, Files, Layers, preface(), Main});
-    for (const auto &[Path, Hash] : Files->Read)
-      Manifest.Inputs.push_back({Path, Hash});
-    append_range(Manifest.Absent, Files->Absent);
-    Manifest.Roots = std::move(Result.Roots);
-    Manifest.Problem = std::move(Result.Problem);
-    return std::move(Result.Bytes);
+    return precompile(
+        {Job, *With.Options, openFiles(Layer.Blanked), Layers, preface(), Main},
+        Manifest);
   };
   return findOrBuild(Job.PchDirectory, Key, IsCurrent, Build);
 }
@@ -218,8 +211,15 @@ static void tidyPaths(std::vector<std::string> &Paths) {
   Deduplicate();
 }
 
+/// A broken kernel counts, and the stub of a kernel that nothing names does
+/// not.
 static bool hasCode(const Module &IR) {
   return any_of(IR, [](const Function &F) {
+    if (F.hasFnAttribute("cohort.kernel"))
+      return any_of(F.users(), [&](const User *U) {
+        return !isa<Instruction>(U) ||
+               cast<Instruction>(U)->getFunction() != &F;
+      });
     return !F.isDeclaration() || F.getCallingConv() == CallingConv::PTX_Kernel;
   });
 }

@@ -82,7 +82,8 @@ std::string plainName(const NamedDecl &D) {
     if (!isa<NamespaceDecl, RecordDecl>(Scope) || Scope->isInlineNamespace())
       continue;
     std::string Outer = ownName(*cast<NamedDecl>(Scope));
-    if (!Outer.empty())
+    // cooperative_groups has a using-directive in place of an inline namespace.
+    if (!Outer.empty() && Outer != "__v1")
       Name.insert(0, Outer + "::");
   }
   return Name;

@@ -110,9 +110,10 @@ public:
 
 class PrecompileAction final : public ParseAction {
 public:
-  using ParseAction::ParseAction;
+  PrecompileAction(const ParseRequest &Request, PchManifest &Manifest)
+      : ParseAction(Request), Manifest(Manifest) {}
 
-  PrecompiledText takeResult();
+  std::string takeResult();
 
 private:
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
@@ -124,7 +125,7 @@ private:
   std::shared_ptr<PCHBuffer> Buffer = std::make_shared<PCHBuffer>();
   Writer *Output = nullptr;
   std::vector<const FunctionDecl *> Roots;
-  PrecompiledText Result;
+  PchManifest &Manifest;
 };
 
 class CompileAction final : public ParseAction {
@@ -155,6 +156,7 @@ void ParseAction::run() {
   Frontend.SkipFunctionBodies = true; // Recorder decides which.
   Options->getCodeGenOpts().MainFileName = Request.MainFile.str();
   for (const Precompiled &Header : Request.Layers) {
+    Errors.SawError |= Header.Manifest.HasErrors;
     Request.Files->addScratch(pathOf(Header), Header.Bytes);
     Options->getPreprocessorOpts().ImplicitPCHInclude = pathOf(Header);
   }
@@ -206,13 +208,17 @@ PrecompileAction::CreateASTConsumer(CompilerInstance &Compiler,
 }
 
 void PrecompileAction::finish() {
-  // Later parses could not tell which templates had errors.
-  if (Errors.SawError || !Errors.Wanted.empty())
+  // A file must report its own errors, and amend its own text. The prelude may
+  // clash with a newer toolkit in places, and those matter only if used.
+  if (Request.Layers.empty()
+          ? Errors.SawMissingInclude
+          : !Errors.Skipped.empty() || !Errors.Wanted.empty())
     return;
+  Manifest.HasErrors = Errors.SawError;
   // Every later parse would load all these functions, only to find no errors.
   getCompilerInstance().getSema().DeclsToCheckForDeferredDiags.clear();
   Output->IsWanted = true;
-  // The errors that remain were mended; the writer must not see them.
+  // The writer would refuse to go on after an error.
   getCompilerInstance().getDiagnostics().Reset(/*soft=*/true);
   for (const FunctionDecl *F : std::vector<FunctionDecl *>(
            Defined.Functions.begin(), Defined.Functions.end())) {
@@ -228,20 +234,22 @@ void PrecompileAction::EndSourceFileAction() {
   if (!Buffer->IsComplete)
     return;
   for (const FunctionDecl *F : Roots)
-    Result.Roots.push_back(Output->getWriter().getDeclID(F).getRawValue());
+    Manifest.Roots.push_back(Output->getWriter().getDeclID(F).getRawValue());
 }
 
-PrecompiledText PrecompileAction::takeResult() {
+std::string PrecompileAction::takeResult() {
+  for (const auto &[Path, Hash] : Request.Files->Read)
+    Manifest.Inputs.push_back({Path, Hash});
+  append_range(Manifest.Absent, Request.Files->Absent);
+  if (Buffer->IsComplete)
+    return {Buffer->Data.begin(), Buffer->Data.end()};
+  Manifest.Problem = "Clang could not precompile them";
   if (!Errors.Skipped.empty()) {
     const Note &First = Errors.Skipped.front();
-    Result.Problem =
+    Manifest.Problem =
         formatv("{0}:{1}: {2}", First.Loc.File, First.Loc.Line, First.Message);
-  } else if (!Buffer->IsComplete) {
-    Result.Problem = "Clang could not precompile them";
-  } else {
-    Result.Bytes.assign(Buffer->Data.begin(), Buffer->Data.end());
   }
-  return std::move(Result);
+  return {};
 }
 
 void CompileAction::finish() {
@@ -277,8 +285,8 @@ SideResult CompileAction::takeResult() {
   return std::move(Result);
 }
 
-PrecompiledText precompile(const ParseRequest &Request) {
-  PrecompileAction Action(Request);
+std::string precompile(const ParseRequest &Request, PchManifest &Manifest) {
+  PrecompileAction Action(Request, Manifest);
   Action.run();
   return Action.takeResult();
 }

@@ -26,14 +26,8 @@ struct ParseRequest {
   bool MayAmend = false;
 };
 
-/// The bytes of a precompiled header, or the first error in its text.
-struct PrecompiledText {
-  std::string Bytes;
-  std::vector<uint64_t> Roots;
-  std::string Problem;
-};
-
-PrecompiledText precompile(const ParseRequest &Request);
+/// Gives Clang's bytes, and fills in all of \p Manifest.
+std::string precompile(const ParseRequest &Request, PchManifest &Manifest);
 
 struct SideResult {
   /// Null if amendments are wanted, or if Clang could not start, which Skipped

@@ -24,9 +24,11 @@ struct PchManifest {
   std::vector<uint64_t> Roots;
   /// Why the header cannot be used, if so. Storing this spares others the try.
   std::string Problem;
+  /// It holds declarations that did not compile.
+  bool HasErrors = false;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
-    Field(S.Inputs, S.Absent, S.Roots, S.Problem);
+    Field(S.Inputs, S.Absent, S.Roots, S.Problem, S.HasErrors);
   }
 };
 

@@ -16,12 +16,12 @@ static constexpr size_t MaxNotes = 50;
 static constexpr llvm::StringLiteral UsesBrokenCode =
     "it uses a declaration that did not compile";
 
-std::optional<std::string> whyBroken(const FunctionDecl &F) {
+std::optional<Failure> whyBroken(const FunctionDecl &F) {
   for (const FunctionDecl *Redeclaration : F.redecls())
     for (const auto *Mark : Redeclaration->specific_attrs<AnnotateAttr>())
       if (StringRef Text = Mark->getAnnotation();
           Text.consume_front(BrokenMark))
-        return Text.str();
+        return Failure{Mark->getLocation(), Text.str()};
   return std::nullopt;
 }
 
@@ -29,11 +29,15 @@ std::string skipMessage(const FunctionDecl &F, StringRef Reason) {
   return formatv("'{0}' was not analysed: {1}", plainName(F), Reason);
 }
 
-static void dropBody(FunctionDecl &F, StringRef Reason) {
-  F.setBody(nullptr);
-  F.setWillHaveBody(false);
-  F.addAttr(AnnotateAttr::CreateImplicit(
-      F.getASTContext(), (BrokenMark + Reason).str(), nullptr, 0));
+/// A template keeps its body, so that instantiations of it come to light.
+static void dropBody(FunctionDecl &F, const Failure &Cause) {
+  if (!F.isTemplated()) {
+    F.setBody(nullptr);
+    F.setWillHaveBody(false);
+  }
+  F.addAttr(AnnotateAttr::CreateImplicit(F.getASTContext(),
+                                         (BrokenMark + Cause.Reason).str(),
+                                         nullptr, 0, Cause.Loc));
 }
 
 void Recovery::attach(Sema &S, const std::set<SourceLoc> &Lenient) {
@@ -65,7 +69,7 @@ void Recovery::skip(SourceLocation Loc, const std::string &Message) {
 }
 
 void Recovery::noteMissingInclude(SourceLocation Loc, StringRef Name) {
-  SawError = true;
+  SawError = SawMissingInclude = true;
   skip(Loc,
        formatv("the header '{0}' was not found, so it was left out", Name));
 }
@@ -111,10 +115,13 @@ void Recovery::HandleDiagnostic(DiagnosticsEngine::Level Level,
   for (FunctionDecl *F : Enclosing)
     IsNew =
         Broken.insert({F, {Info.getLocation(), std::string(Reason)}}).second;
-  // An error in a template costs nothing unless it is instantiated, or the
-  // parser lost its way.
+  // An error in a template costs nothing unless it is instantiated, nor one in
+  // a library's plain function unless it is called, or the parser lost its way.
   FunctionDecl &Outermost = *Enclosing.back();
-  if (Outermost.isTemplated() && Info.getID() >= diag::DIAG_START_SEMA)
+  bool MayBeUnused =
+      Outermost.isTemplated() ||
+      (isLibrary(Outermost) && !Outermost.isTemplateInstantiation());
+  if (MayBeUnused && Info.getID() >= diag::DIAG_START_SEMA)
     return;
   // The device side reports on its own functions. It also reports on the
   // host's, since they instantiate kernels.
@@ -160,6 +167,11 @@ static bool isInvalid(const Decl &D) {
   if (const auto *Variable = dyn_cast<VarDecl>(&D))
     if (const Expr *Init = Variable->getInit(); Init && Init->containsErrors())
       return true;
+  // A function whose body could not be instantiated can still be called.
+  if (const auto *F = dyn_cast<FunctionDecl>(&D))
+    return F->getReturnType()->isUndeducedType() ||
+           isInvalid(F->getReturnType()) ||
+           any_of(F->parameters(), [](const Decl *P) { return isInvalid(*P); });
   const auto *Value = dyn_cast<ValueDecl>(&D);
   return D.isInvalidDecl() || (Value && isInvalid(Value->getType()));
 }
@@ -172,8 +184,7 @@ static bool holdsError(const FunctionDecl &F) {
       if (anyStatement(Member->getInit(),
                        [](Stmt &S) { return holdsError(S); }))
         return true;
-  return F.isInvalidDecl() || isInvalid(F.getReturnType()) ||
-         any_of(F.parameters(), [](const Decl *P) { return isInvalid(*P); }) ||
+  return F.isInvalidDecl() || isInvalid(F) ||
          anyStatement(F.getBody(), [](Stmt &S) { return holdsError(S); });
 }
 
@@ -203,7 +214,10 @@ void Recovery::dropUsersOfBrokenCode(Definitions &Defined) {
     FunctionDecl *F = Defined.Functions[Index];
     if (F->isTemplated() || Broken.contains(F))
       continue;
-    Failure Cause = Broken.lookup(F->getTemplateInstantiationPattern());
+    FunctionDecl *Pattern = F->getTemplateInstantiationPattern();
+    Failure Cause = Broken.lookup(Pattern);
+    if (Pattern && Pattern->isFromASTFile())
+      Cause = whyBroken(*Pattern).value_or(Cause);
     bool IsOwn = !Cause.Reason.empty();
     if (!IsOwn && !holdsError(*F))
       continue;
@@ -233,7 +247,7 @@ void Recovery::dropBrokenCode(Definitions &Defined) {
   if (SawError)
     dropUsersOfBrokenCode(Defined);
   for (auto &[F, Cause] : Broken)
-    dropBody(*F, Cause.Reason);
+    dropBody(*F, Cause);
   if (Skipped.size() >= MaxNotes)
     Skipped.back().Message += "; further errors are not listed";
   Semantics = nullptr;

@@ -12,6 +12,11 @@
 
 namespace cohort {
 
+struct Failure {
+  clang::SourceLocation Loc;
+  std::string Reason;
+};
+
 class Recovery final : public clang::DiagnosticConsumer {
 public:
   /// Call it before the parse starts.
@@ -30,13 +35,9 @@ public:
   Amendments Wanted;
   /// There was an error that was not mended, whether or not it cost anything.
   bool SawError = false;
+  bool SawMissingInclude = false;
 
 private:
-  struct Failure {
-    clang::SourceLocation Loc;
-    std::string Reason;
-  };
-
   void skip(clang::SourceLocation Loc, const std::string &Message);
   void dropDeferredErrors();
   void dropUsersOfBrokenCode(Definitions &Defined);
@@ -49,7 +50,7 @@ private:
 };
 
 /// Why the function's body was dropped, if it was.
-std::optional<std::string> whyBroken(const clang::FunctionDecl &F);
+std::optional<Failure> whyBroken(const clang::FunctionDecl &F);
 
 /// As in "'reduce' was not analysed: Reason".
 std::string skipMessage(const clang::FunctionDecl &F, llvm::StringRef Reason);

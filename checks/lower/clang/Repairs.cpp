@@ -33,7 +33,7 @@ static bool isRecoveredFrom(unsigned Id) {
 
 static VarDecl *variableAt(const DeclContext &Scope, SourceLocation Loc) {
   VarDecl *Found = nullptr;
-  for (Decl *D : Scope.noload_decls())
+  for (Decl *D : Scope.decls())
     if (isa<VarDecl>(D) && D->getLocation() == Loc)
       Found = cast<VarDecl>(D);
   return Found;

@@ -1,0 +1,40 @@
+// What nvcc accepts and Clang reads only at a second try. Places stay as written.
+// RUN: cohort-lower --print=info %s | FileCheck %s
+// RUN: %if nvcc %{ nvcc --cuda %s -o %t -w %}
+
+struct Shape {
+  __device__ int onDevice();
+  __host__ __device__ int onBoth();
+};
+// CHECK: device Shape::onDevice at {{.*}}amendments.cu:[[@LINE+2]]:12 user
+// CHECK: body: [[@LINE+1]]:23-[[@LINE+1]]:35
+int Shape::onDevice() { return 1; }
+// CHECK: device Shape::onBoth at {{.*}}amendments.cu:[[@LINE+1]]:19 user
+inline int Shape::onBoth() { return 2; }
+
+__device__ int widened();
+// CHECK: device widened at {{.*}}amendments.cu:[[@LINE+1]]:25 user
+__host__ __device__ int widened() { return 3; }
+
+__device__ int unmarked();
+// CHECK: device unmarked at {{.*}}amendments.cu:[[@LINE+1]]:5 user
+int unmarked() { return 4; }
+
+template <class T> __device__ T special(T);
+// CHECK: device special at {{.*}}amendments.cu:[[@LINE+1]]:17 user
+template <> int special<int>(int x) { return x; }
+
+float onHost();
+// CHECK: device kernel at {{.*}}amendments.cu:[[@LINE+1]]:17 user kernel{{$}}
+__global__ void kernel(Shape *shape) {
+  decltype(onHost()) sum = shape->onDevice() + shape->onBoth();
+  sum += widened() + unmarked() + special(1);
+  asm volatile("bar.sync %0, %1;" ::"r"(1)
+               "r"(64));
+}
+
+// CHECK: host run at {{.*}}amendments.cu:[[@LINE+1]]:6 user{{$}}
+void run(int n) {
+  decltype(unmarked()) sizes[n] = {0};
+  kernel << <1, 32 >> > (nullptr);
+}
