@@ -105,12 +105,15 @@ struct HostLinks {
   std::vector<std::string> Writes;
   /// The kernels whose launches may depend on other files.
   std::vector<std::string> OpenKernels;
+  /// Kernels that escape if any file launches a kernel that is not known.
+  std::vector<std::string> StoredKernels;
+  bool LaunchesUnknownKernel = false;
   /// A launch depends on what another file defines or writes.
   bool NeedsOthers = false;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.Defines, S.Launchers, S.Forwarders, S.Uses, S.Writes, S.OpenKernels,
-          S.NeedsOthers);
+          S.StoredKernels, S.LaunchesUnknownKernel, S.NeedsOthers);
   }
 };
 

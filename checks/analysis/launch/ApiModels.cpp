@@ -162,8 +162,7 @@ const Term *Interpreter::callApi(Api A, const CallBase &Call, const Function &F,
     suggestBlock(Arguments.drop_back(A == Api::SuggestBlockWithFlags), S);
     break;
   case Api::ActiveBlocks:
-    S.Mem.store(Out, Terms.symbol(32, Verdict, Range::between(0, 1 << 16),
-                                  Arguments[2]));
+    S.Mem.store(Out, Terms.symbol(32, Residency, Range::between(0, 1 << 16)));
     break;
   case Api::PtxVersion:
     S.Mem.store(Out,

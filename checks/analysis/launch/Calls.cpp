@@ -178,6 +178,13 @@ Interpreter::Values Interpreter::subjectsOf(const CallBase &Call,
   return Subjects;
 }
 
+static bool isKernel(const Term *T) {
+  if (T->is(Op::Choice) && T->Alternatives)
+    return isKernel(T->Ops[1]) || isKernel(T->Ops[2]);
+  const auto *F = dyn_cast_or_null<Function>(T->Source);
+  return T->is(Op::Address) && F && !kernelName(*F).empty();
+}
+
 /// \p F is null if the callee is not known.
 const Term *Interpreter::skipCall(const CallBase &Call, const Function *F,
                                   ArrayRef<const Term *> Arguments, State &S) {
@@ -189,9 +196,13 @@ const Term *Interpreter::skipCall(const CallBase &Call, const Function *F,
   unsigned Traits = !IsExternal ? Lost : IsPlain ? 0 : Imported;
   if (IsCuda || (IsExternal && !IsPlain && Arguments.empty()))
     Traits |= Machine;
+  if (IsExternal && !IsPlain && Arguments.empty() &&
+      Call.getType()->isPointerTy())
+    Traits |= Singleton;
   Values Subjects = IsPlain ? Values() : subjectsOf(Call, Arguments, S);
   for (const Term *Argument : Arguments)
-    Traits |= Argument->Traits & (Lost | Machine | Pointee | Imported);
+    Traits |=
+        Argument->Traits & (Lost | Machine | Pointee | Imported | Singleton);
 
   unsigned Written = !Callee                               ? Arguments.size()
                      : Callee->Model == Api::WritesNothing ? 0
@@ -199,9 +210,10 @@ const Term *Interpreter::skipCall(const CallBase &Call, const Function *F,
                                                            : Arguments.size();
   for (auto [Index, Argument] : enumerate(Arguments.take_front(Written))) {
     bool IsCode = isa_and_nonnull<Function>(Argument->Source);
-    if (IsCuda && IsCode &&
-        !kernelName(*cast<Function>(Argument->Source)).empty())
+    if (IsCuda && isKernel(Argument))
       continue;
+    if (!F || IsCuda || (IsExternal && !IsPlain))
+      S.Mem.expose(Argument);
     if (Call.getArgOperand(Index)->getType()->isPointerTy() &&
         !Call.isByValArgument(Index)) {
       if (IsCode || (!IsPlain && !IsCuda) || !Argument->base()->is(Op::Address))

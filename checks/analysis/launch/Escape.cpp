@@ -62,10 +62,20 @@ void Memory::escape(const Term *Value) {
   });
 }
 
+void Memory::expose(const Term *Value) {
+  forEachReachable(Value, [&](const Term *Address) {
+    if (isGlobal(Address))
+      W->Exposed.insert(cast<GlobalValue>(Address->Source));
+  });
+}
+
 void Memory::escapeAll() {
   for (const ObjectRef &O : std::vector<ObjectRef>(Objects))
-    if (isGlobal(O->Base))
+    if (isGlobal(O->Base)) {
       escape(O->Base);
+      if (isExported(*cast<GlobalValue>(O->Base->Source)))
+        expose(O->Base);
+    }
 }
 
 /// What was in the object may still be there, so it escapes.

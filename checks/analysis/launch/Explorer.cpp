@@ -1,8 +1,8 @@
 #include "checks/analysis/launch/Explorer.h"
+#include "checks/analysis/launch/Doubt.h"
 #include "checks/analysis/launch/Interpreter.h"
 #include "checks/analysis/launch/Thin.h"
 #include "checks/facts/IRInfo.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
@@ -37,40 +37,6 @@ static bool isPassedAround(const Function &Stub) {
   });
 }
 
-static bool haveSameBlock(const Launch &A, const Launch &B) {
-  return all_of(zip(A.Block, B.Block), [](const auto &Pair) {
-    auto [X, Y] = Pair;
-    return X.Min == Y.Min && X.Max == Y.Max;
-  });
-}
-
-/// Where the GPU's model picks between launches of one kernel, each may be
-/// meant for another build of that kernel than the one being checked.
-static void doubtMachineChoices(std::vector<FoundLaunch> &Found) {
-  constexpr size_t MaxRivals = 64;
-  MapVector<const GlobalValue *, SmallVector<FoundLaunch *, 2>> ByKernel;
-  for (FoundLaunch &F : Found)
-    if (F.On->Traits & Machine)
-      ByKernel[F.Case.Kernel].push_back(&F);
-  SmallSetVector<FoundLaunch *, 8> Doubted;
-  for (const auto &[Kernel, Rivals] : ByKernel)
-    for (FoundLaunch *A : Rivals)
-      for (FoundLaunch *B : ArrayRef(Rivals).take_front(MaxRivals)) {
-        const Launch &X = A->Case.Facts;
-        const Launch &Y = B->Case.Facts;
-        if (haveSameBlock(X, Y) && X.Cooperative == Y.Cooperative &&
-            X.Clustered == Y.Clustered)
-          continue;
-        const Path *Shared = commonStart(A->On, B->On);
-        if (Shared != A->On && Shared != B->On &&
-            stepAfter(Shared, A->On)->Condition->has(Machine) &&
-            stepAfter(Shared, B->On)->Condition->has(Machine))
-          Doubted.insert_range(std::array{A, B});
-      }
-  for (FoundLaunch *F : Doubted)
-    withdraw(F->Case.Facts);
-}
-
 static void addPlaces(const FoundLaunch &Found, HostProgram &Program,
                       Launch &L) {
   constexpr size_t MaxNotes = 8;
@@ -91,11 +57,12 @@ static void addPlaces(const FoundLaunch &Found, HostProgram &Program,
 
 void Explorer::collect(std::vector<FoundLaunch> &Found, const Function &Entry,
                        const World &W) {
-  doubtMachineChoices(Found);
   bool IsExport = isExported(Entry);
   for (FoundLaunch &F : Found) {
     const LaunchCase &Case = F.Case;
-    bool FromOthers = (Case.ShapeTraits & Imported) || W.TrustedExport;
+    // Such an object describes the machine, and its file would tell no more.
+    bool FromOthers = (Case.ShapeTraits & (Imported | Singleton)) == Imported ||
+                      W.TrustedExport;
     bool FromCaller = IsExport && ((Case.ShapeTraits & Pointee) ||
                                    (Case.Traits & Parameter) || !Case.Kernel);
     NeedsOthers |= FromOthers;
@@ -104,11 +71,12 @@ void Explorer::collect(std::vector<FoundLaunch> &Found, const Function &Entry,
     F.Case.Facts.Open = FromOthers || FromCaller || F.PassesExport;
     HasUnknownKernel |= !Case.Kernel;
     if (Case.Kernel && F.Calls.empty())
-      loseSightOf(*Case.Kernel);
+      loseSightOf(*Case.Kernel, /*IsExposed=*/true);
   }
   erase_if(Found, [](const FoundLaunch &F) {
     return !F.Case.Kernel || F.Calls.empty();
   });
+  doubt(Found);
   thin(Found);
   for (FoundLaunch &F : Found) {
     Launch &L = F.Case.Facts;
@@ -136,27 +104,30 @@ void Explorer::run(const Function &Entry, bool ArgumentsAreFree) {
   if (!Run.Notes.EnteredFromOutside.empty())
     Crossings[&Entry] = std::move(Run.Notes.EnteredFromOutside);
   for (const GlobalValue *G : Run.Notes.CalledBlindly)
-    if (CalledBlindly.insert(G))
+    if (CalledBlindly.insert(G) && !G->use_empty())
       Queue.emplace_back(cast<Function>(G), true);
   for (const GlobalValue *G : W.Leaked)
-    loseSightOf(*G);
+    loseSightOf(*G, /*IsExposed=*/false);
+  for (const GlobalValue *G : W.Exposed)
+    loseSightOf(*G, /*IsExposed=*/true);
 }
 
-void Explorer::loseSightOf(const GlobalValue &Named) {
+/// A function that nothing in its file uses is run on unknowns in any case.
+void Explorer::loseSightOf(const GlobalValue &Named, bool IsExposed) {
   const GlobalValue &G = *Program.resolve(&Named);
-  if (!Program.mayLaunch(G) || !Leaked.insert(&G))
+  if (!Program.mayLaunch(G) || !(IsExposed ? Exposed : Leaked).insert(&G))
     return;
   if (!kernelName(G).empty()) {
-    EscapedKernels.insert(&G);
+    (IsExposed ? EscapedKernels : StoredKernels).insert(&G);
   } else if (const auto *F = dyn_cast<Function>(&G)) {
     CalledBlindly.insert(F);
-    if (!F->isDeclaration())
+    if (!F->isDeclaration() && !F->use_empty())
       Queue.emplace_back(F, false);
   } else {
     GlobalSet Held;
     addReferences(G, Held);
     for (const GlobalValue *Inner : Held)
-      loseSightOf(*Inner);
+      loseSightOf(*Inner, IsExposed);
   }
 }
 
@@ -166,8 +137,15 @@ void Explorer::drain() {
       run(*F, ArgumentsAreFree);
 }
 
+void Explorer::assumeCalled(const GlobalValue &G) {
+  Budget = Work + FileBudget;
+  loseSightOf(G, /*IsExposed=*/false);
+  drain();
+}
+
 void Explorer::explore(const Module &M) {
   Budget = Work + FileBudget;
+  HasUnknownKernel = false;
   std::vector<const Function *> Candidates;
   for (const Function &F : M)
     if (Program.mayLaunch(F) && kernelName(F).empty() &&
@@ -182,6 +160,10 @@ void Explorer::explore(const Module &M) {
     }
   drain();
 
+  for (const GlobalVariable &Table : M.globals())
+    if (isExported(Table) && Table.use_empty())
+      loseSightOf(Table, /*IsExposed=*/true);
+
   // Functions that may be called through a pointer, or only by each other.
   for (size_t Before = 0; Before != Entries.size() + 1;) {
     Before = Entries.size() + 1;
@@ -192,7 +174,7 @@ void Explorer::explore(const Module &M) {
       if (!Entered.contains(Body) && CalledBlindly.insert(Body))
         run(*Body, /*ArgumentsAreFree=*/true);
       else if (UnknownCalls.contains(F->getFunctionType()))
-        loseSightOf(*Body);
+        loseSightOf(*Body, /*IsExposed=*/false);
       Reached.insert(F);
     }
     drain();
@@ -209,7 +191,6 @@ void Explorer::explore(const Module &M) {
   for (KernelLaunch &L : Launches)
     if (GivenCluster.contains(L.Kernel) && L.Facts.Clustered == Answer::No)
       L.Facts.Clustered = Answer::Unknown;
-  HasUnknownKernel = false;
 }
 
 } // namespace cohort::host

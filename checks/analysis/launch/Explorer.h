@@ -24,8 +24,16 @@ public:
   /// Runs what nothing in \p M calls, and then what those runs lost sight of.
   void explore(const llvm::Module &M);
 
+  /// \p G may be called on any arguments.
+  void assumeCalled(const llvm::GlobalValue &G);
+
   std::vector<KernelLaunch> Launches;
   GlobalSet EscapedKernels;
+  /// Kernels whose address was lost track of in memory, as in a table of their
+  /// properties. Only a launch of an unknown kernel can be one of theirs.
+  GlobalSet StoredKernels;
+  /// The last module that was explored has such a launch.
+  bool HasUnknownKernel = false;
   /// The functions that were run on unknown arguments.
   GlobalSet Entries;
   /// Those among them that have a launch which depends on the caller.
@@ -41,13 +49,13 @@ private:
   void run(const llvm::Function &Entry, bool ArgumentsAreFree);
   void collect(std::vector<FoundLaunch> &Found, const llvm::Function &Entry,
                const World &W);
-  void loseSightOf(const llvm::GlobalValue &G);
+  void loseSightOf(const llvm::GlobalValue &Named, bool IsExposed);
   void drain();
 
   HostProgram &Program;
   size_t Work = 0;
   size_t Budget = 0;
-  bool HasUnknownKernel = false;
+  GlobalSet Exposed;
   GlobalSet Entered;
   GlobalSet Leaked;
   GlobalSet GivenCluster;

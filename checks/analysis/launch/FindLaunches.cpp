@@ -91,6 +91,7 @@ HostFacts findLaunches(Module &Host) {
   closeOverUsers(Forwarding);
   GlobalSet Open = describeLinks(Host, Program, Found, Forwarding, Facts.Links);
   Open.insert_range(Found.EscapedKernels);
+  Open.insert_range(Found.StoredKernels);
   SetVector<StringRef> OpenKernels;
   for (const GlobalValue *G : Open)
     if (!kernelName(*G).empty())
@@ -105,6 +106,11 @@ HostFacts findLaunches(Module &Host) {
         OpenKernels.contains(L.Facts.Kernel);
   for (const GlobalValue *G : Found.EscapedKernels)
     Facts.EscapedKernels.emplace_back(kernelName(*G));
+
+  for (const GlobalValue *G : Found.StoredKernels)
+    if (!Found.EscapedKernels.contains(G))
+      Facts.Links.StoredKernels.emplace_back(kernelName(*G));
+  Facts.Links.LaunchesUnknownKernel = Found.HasUnknownKernel;
 
   if (!Facts.Links.Defines.empty() || !Facts.Links.Uses.empty()) {
     prune(Host, Program, Forwarding);

@@ -90,7 +90,8 @@ const Term *Interpreter::foldOrForget(const Instruction &I) {
     if (!Operand->getType()->isSized())
       return W.unknown(I.getType(), Lost);
     From.push_back(valueOf(Operand));
-    Traits |= From.back()->Traits & (Parameter | Pointee | Imported);
+    Traits |=
+        From.back()->Traits & (Parameter | Pointee | Imported | Singleton);
     Operands.push_back(toConstant(From.back(), Operand->getType()));
   }
   Constant *Result = nullptr;

@@ -17,13 +17,15 @@ void Interpreter::run(const Function &Entry, unsigned Traits,
     State Start = S;
     bool Finished = runFunction(F, nullptr, Arguments, S, 3 * Budget);
     if (!Finished)
-      addReferences(F, W.Leaked);
+      addReferences(F, W.Exposed);
     if (!Finished || !S.On) {
       S = std::move(Start);
       S.Mem.clobberShared(Lost);
     }
-    for (const Term *Result : S.Carried)
+    for (const Term *Result : S.Carried) {
       S.Mem.escape(Result);
+      S.Mem.expose(Result);
+    }
   };
   for (const Function *F : Before)
     Run(*F);

@@ -39,6 +39,7 @@ public:
         Found.explore(*M);
         Explored[Index] = true;
       }
+    runAmbiguous();
     findSuperseded();
 
     std::vector<std::vector<Launch>> Result(Files.size());
@@ -68,10 +69,19 @@ public:
       if (!is_contained(Files[Index]->EscapedKernels, kernelName(*Kernel)))
         Add(Index, unknownLaunch(kernelName(*Kernel)));
     }
+    addStoredKernels(Result);
     return Result;
   }
 
 private:
+  void addStoredKernels(std::vector<std::vector<Launch>> &Result) const {
+    if (any_of(Files, [](const HostFacts *File) {
+          return File->Links.LaunchesUnknownKernel;
+        }))
+      for (auto [File, Launches] : zip(Files, Result))
+        for (const std::string &Kernel : File->Links.StoredKernels)
+          Launches.push_back(unknownLaunch(Kernel));
+  }
   static Launch unknownLaunch(StringRef Kernel) {
     Launch L;
     L.Kernel = Kernel;
@@ -138,6 +148,15 @@ private:
     if (Candidates == Definers.end() || Candidates->second.size() != 1)
       return nullptr;
     return definitionIn(Candidates->second.front(), Name);
+  }
+
+  /// A call of a name that several files define may reach any of them.
+  void runAmbiguous() {
+    for (auto [Index, File] : enumerate(Files))
+      for (const std::string &Name : File->Links.Launchers)
+        if (Definers[Name].size() > 1 && Users.contains(Name))
+          if (const GlobalValue *G = definitionIn(Index, Name))
+            Found.assumeCalled(*G);
   }
 
   /// An entry whose callers are all known no longer stands for unknown ones.

@@ -8,10 +8,13 @@ using namespace llvm;
 
 namespace cohort::host {
 
-void withdraw(Launch &L) {
+void withdrawShape(Launch &L) {
   for (Extents *Shape : {&L.Block, &L.Grid, &L.Cluster})
     for (Extent &E : *Shape)
       E.Supplied = false;
+}
+
+void withdrawAttributes(Launch &L) {
   if (L.Cooperative == Answer::No)
     L.Cooperative = Answer::Unknown;
   if (L.Clustered == Answer::No)
@@ -164,16 +167,16 @@ private:
   /// Constants that stand at the launch keep their weight, as long as the
   /// kernel was not one of the things chosen.
   void doubt() {
-    Launch Before = L;
-    withdraw(L);
-    if (!Call.Kernel->is(Op::Address))
-      return;
-    if (all_of(Call.Block, [](const Term *T) { return T->isConstant(); }))
-      L.Block = Before.Block;
-    if (!Call.AttributeCount) {
-      L.Cooperative = Before.Cooperative;
-      L.Clustered = Before.Clustered;
-    }
+    Extents Block = L.Block;
+    withdrawShape(L);
+    bool IsFixed = Call.Kernel->is(Op::Address);
+    if (IsFixed &&
+        all_of(Call.Block, [](const Term *T) { return T->isConstant(); }))
+      L.Block = Block;
+    if (!IsFixed || any_of(Call.Attributes, [&](const LaunchAttribute &A) {
+          return is_contained(Subjects, A.Id);
+        }))
+      withdrawAttributes(L);
   }
 
   bool sharesUnknowns(unsigned Dim) const {
@@ -202,6 +205,10 @@ private:
   /// A block that was worked out from a kernel's bound may not occur, as only
   /// the device code tells what that bound is.
   void applyKernelBound() {
+    // No block beyond the bound is resident, so a guard on that rules it out.
+    if (Reached->Traits & Residency)
+      for (Extent &E : L.Block)
+        E.WithinKernelBound = E.Max > 1;
     unsigned Traits = Reached->Traits & KernelBound;
     for (const Term *Size : Call.Block)
       Traits |= Size->Traits & (Occupancy | KernelBound);

@@ -57,8 +57,9 @@ struct LaunchCase {
 std::vector<LaunchCase> splitIntoCases(const LaunchCall &Call, const Path *On,
                                        World &W);
 
-/// Keeps of \p L only what bounds it: it is not known to occur.
-void withdraw(Launch &L);
+/// These keep of \p L only what bounds it, as it is not known to occur.
+void withdrawShape(Launch &L);
+void withdrawAttributes(Launch &L);
 
 } // namespace cohort::host
 

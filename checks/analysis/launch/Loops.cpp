@@ -85,7 +85,8 @@ public:
   SmallVector<const Term *, 8> Dropped;
 
 private:
-  static constexpr unsigned Origins = Parameter | Pointee | Imported;
+  static constexpr unsigned Origins =
+      Parameter | Pointee | Imported | Singleton;
 
   Range view(const Term *T, const Path *On) const {
     return W.Paths.rangeOf(T, On).view(T->Bits);

@@ -202,6 +202,8 @@ void Memory::fill(const Term *Pointer, int64_t Size, const Term *Bytes) {
   if (!Base->is(Op::Address)) {
     escape(Bytes);
     escape(Base);
+    if (Base->has(Parameter | Pointee) && !Base->has(Lost))
+      expose(Bytes);
     clobberAliases(Base, New);
   }
   if (!Offset->isConstant() || edit(Base).Cells.size() >= MaxCells) {

@@ -34,6 +34,8 @@ public:
   void clobberShared(unsigned Traits);
   /// Unknown pointers may now point to what \p Value points to.
   void escape(const Term *Value);
+  /// Code outside this file is given \p Value.
+  void expose(const Term *Value);
   /// Calls \p Visit on each address that \p Value leads to.
   void forEachReachable(const Term *Value,
                         llvm::function_ref<void(const Term *)> Visit);

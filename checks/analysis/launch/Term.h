@@ -81,8 +81,12 @@ enum Trait : uint16_t {
   Imported = 1 << 8,
   /// The answer of a function that was not followed, about its operands.
   Verdict = 1 << 9,
+  /// The object that a function of another file returns, given nothing.
+  Singleton = 1 << 10,
+  /// How many blocks of some size fit on a multiprocessor.
+  Residency = 1 << 11,
   /// It holds the address of a known object or function.
-  Addresses = 1 << 10,
+  Addresses = 1 << 12,
 };
 
 struct Term {

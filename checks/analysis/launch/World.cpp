@@ -105,8 +105,10 @@ const Term *World::globalContents(const GlobalVariable &G, const Term *Base,
                             : Terms.initializer(G.getInitializer());
   if (G.isConstant() || (G.hasLocalLinkage() && Program.keepsInitialValue(G)))
     return Initial;
+  // Whatever a static variable's guard says now, its initialiser runs once.
+  bool IsGuard = G.getName().starts_with("_ZGV");
   if (!Program.keepsInitialValue(G))
-    return Epoch ? Terms.contents(Base, Epoch, Machine) : Initial;
+    return Epoch ? Terms.contents(Base, Epoch, IsGuard ? 0 : Machine) : Initial;
   TrustedExport = true;
   if (FromMain)
     return Initial;
@@ -120,7 +122,8 @@ const Term *World::globalContents(const GlobalVariable &G, const Term *Base,
 
 const Term *World::initialContents(const Term *Base, const Term *Epoch) {
   if (!Base->is(Op::Address)) {
-    unsigned Traits = Base->Traits & (Lost | Machine | Pointee | Imported);
+    unsigned Traits =
+        Base->Traits & (Lost | Machine | Pointee | Imported | Singleton);
     return Terms.contents(Base, nullptr,
                           Base->has(Parameter) ? Traits | Pointee : Traits);
   }

@@ -47,6 +47,8 @@ struct World {
   /// Kernels, and functions and tables that lead to launches, whose addresses
   /// went out of sight.
   GlobalSet Leaked;
+  /// Those that code outside this file can get at.
+  GlobalSet Exposed;
 
 private:
   const Term *globalContents(const llvm::GlobalVariable &G, const Term *Base,
