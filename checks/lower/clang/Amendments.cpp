@@ -56,6 +56,17 @@ static void joinChevrons(const Written &Error, Amendments &Wanted) {
   Join(Found[1], ">>>");
 }
 
+/// nvcc preprocesses twice, so a macro can expand to a #pragma.
+static void dropPragma(const Written &Error, Amendments &Wanted) {
+  StringRef Line = Error.Text.substr(Error.Offset).take_until([](char C) {
+    return C == '\r' || C == '\n' || C == '/';
+  });
+  if (StringRef Rest = Line;
+      Rest.consume_front("#") && Rest.ltrim().starts_with("pragma"))
+    Wanted.Edits[Error.Path][Error.Offset] = {Line.size(),
+                                              std::string(Line.size(), ' ')};
+}
+
 /// GCC takes "int a[n] = {0}", which Clang refuses.
 static void dropZeroInitialiser(const Written &Error, Amendments &Wanted) {
   static const Regex Zero("^[^;{=]*(=? *\\{ *(0|0\\.0?f?|false)? *\\})");
@@ -82,6 +93,7 @@ void Amendments::consider(const Diagnostic &Info, const FunctionDecl *Within) {
   switch (Info.getID()) {
   case diag::err_expected_expression:
     joinChevrons({Info.getLocation(), Info.getSourceManager()}, *this);
+    dropPragma({Info.getLocation(), Info.getSourceManager()}, *this);
     break;
   case diag::err_expected:
     separateOperands({Info.getLocation(), Info.getSourceManager()}, *this);

@@ -29,7 +29,7 @@ static void addArgument(StringRef Name, const clang::TemplateArgument &Argument,
       Result.Text = plainName(*Class);
   } else if (Argument.getKind() == clang::TemplateArgument::Integral) {
     APSInt Value = Argument.getAsIntegral();
-    Result.Value = Value.extOrTrunc(64).getExtValue();
+    Result.Value = Value.extOrTrunc(64).getSExtValue();
     if (const EnumDecl *Enum = Argument.getIntegralType()->getAsEnumDecl())
       for (const EnumConstantDecl *Enumerator : Enum->enumerators())
         if (Result.Text.empty() &&
@@ -62,7 +62,7 @@ static std::optional<int64_t> constantOf(const Expr *E,
   Expr::EvalResult Result;
   if (!E || E->isValueDependent() || !E->EvaluateAsInt(Result, Context))
     return std::nullopt;
-  return Result.Val.getInt().getExtValue();
+  return Result.Val.getInt().tryExtValue();
 }
 
 /// The widest scope that an annotation of this name gives the declaration.

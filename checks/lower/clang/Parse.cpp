@@ -47,13 +47,16 @@ public:
   }
   void HandleTranslationUnit(ASTContext &) override { AtEnd(); }
 
-  /// Only the host side skips bodies. That spares it instantiating all that
-  /// kernels use, which is most of the work in a typical file.
+  /// The host side is spared instantiating all that kernels use, which is most
+  /// of the work in a typical file. The device side needs the host's functions
+  /// for the kernels that they instantiate, but not a library's plain ones.
   bool shouldSkipFunctionBody(Decl *D) override {
     FunctionDecl *F = D->getAsFunction();
     if (!F)
       return false;
-    if (sideOf(F->getASTContext()) == Side::Host && !runsOn(*F, Side::Host))
+    Side Which = sideOf(F->getASTContext());
+    if (!runsOn(*F, Which) &&
+        (Which == Side::Host || (!F->isTemplated() && isLibrary(*F))))
       return true;
     Errors.repairs().beforeBody(*F);
     return false;

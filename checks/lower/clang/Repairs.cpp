@@ -3,6 +3,7 @@
 #include "checks/lower/clang/Origin.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Basic/DiagnosticAST.h"
+#include "clang/Basic/DiagnosticLex.h"
 #include "clang/Basic/DiagnosticParse.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Sema/Scope.h"
@@ -149,6 +150,9 @@ bool Repairs::excuse(const Diagnostic &Error) {
   case diag::err_asm_invalid_operand_number:
     // nvcc looks at a template's assembly only where it is instantiated.
     return Semantics.CurContext->isDependentContext();
+  case diag::err_embedded_directive:
+    // Clang drops a directive among a macro's arguments. A pragma is no loss.
+    return Error.getArgStdStr(0) == "pragma";
   case diag::err_goto_into_protected_scope:
   case diag::err_switch_into_protected_scope:
     return Current && hasOnlyPlainVariables(*Current);

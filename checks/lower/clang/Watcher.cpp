@@ -64,8 +64,7 @@ public:
 
   void FileChanged(SourceLocation Loc, FileChangeReason,
                    SrcMgr::CharacteristicKind Kind, FileID) override {
-    bool Wanted = Kind == SrcMgr::C_User &&
-                  !isInCccl(PP.getSourceManager().getFilename(Loc));
+    bool Wanted = Kind == SrcMgr::C_User && needsMacro(Loc);
     if (Wanted == PP.isMacroDefined("__NVCC__"))
       return;
     if (!Wanted) {
@@ -84,8 +83,21 @@ public:
   }
 
 private:
+  /// A file that knows of Clang's CUDA mode does best to see that alone.
+  bool needsMacro(SourceLocation Loc) {
+    const SourceManager &Sources = PP.getSourceManager();
+    auto [Entry, IsNew] = Needs.try_emplace(Sources.getFileID(Loc));
+    if (IsNew)
+      Entry->second =
+          !isInCccl(Sources.getFilename(Loc)) &&
+          (Entry->first == Sources.getMainFileID() ||
+           !Sources.getBufferData(Entry->first).contains("__CUDA__"));
+    return Entry->second;
+  }
+
   Preprocessor &PP;
   IdentifierInfo *Name;
+  DenseMap<FileID, bool> Needs;
 };
 
 class HiddenCode final : public PPCallbacks {

@@ -24,11 +24,14 @@ template <class T> __device__ T special(T);
 // CHECK: device special at {{.*}}amendments.cu:[[@LINE+1]]:17 user
 template <> int special<int>(int x) { return x; }
 
+#define UNROLL #pragma unroll
 float onHost();
 // CHECK: device kernel at {{.*}}amendments.cu:[[@LINE+1]]:17 user kernel{{$}}
 __global__ void kernel(Shape *shape) {
   decltype(onHost()) sum = shape->onDevice() + shape->onBoth();
-  sum += widened() + unmarked() + special(1);
+  UNROLL
+  for (int i = 0; i < 2; ++i)
+    sum += widened() + unmarked() + special(1);
   asm volatile("bar.sync %0, %1;" ::"r"(1)
                "r"(64));
 }

@@ -5,7 +5,9 @@
 // RUN: %if nvcc %{ nvcc --cuda %s -o %t -w -arch=sm_90 -rdc=true --extended-lambda %}
 #include <type_traits>
 
-#ifndef __NVCC__
+#include <sm_60_atomic_functions.h>
+
+#if !__NVCC__ || !__CUDACC__
 #error The user's code sees nvcc.
 #endif
 
@@ -64,6 +66,16 @@ __global__ void builtins(int *p) {
     shared<<<1, 32, 0, cudaStreamTailLaunch>>>();
   }
 }
+
+#define PASS(...) __VA_ARGS__
+template <size_t Huge> __device__ void pragmaInArgument(int *p) {
+  PASS({
+#pragma unroll
+    for (int i = 0; i < 2; ++i)
+      p[i] = 0;
+  })
+}
+template __device__ void pragmaInArgument<~size_t(0)>(int *);
 
 int onHost();
 __host__ __device__ int acrossSides() { return onHost(); }

@@ -5,6 +5,27 @@
 
 #include <__clang_cuda_runtime_wrapper.h>
 
+// Code may test it with #if, and the wrapper leaves it empty.
+#undef __CUDACC__
+#define __CUDACC__ 1
+
+// nvcc has read these headers by now, so including one does nothing. Here it
+// would clash with the wrapper's versions of their functions.
+#define __SM_20_ATOMIC_FUNCTIONS_H__
+#define __SM_20_INTRINSICS_H__
+#define __SM_30_INTRINSICS_H__
+#define __SM_32_ATOMIC_FUNCTIONS_H__
+#define __SM_32_INTRINSICS_H__
+#define __SM_35_ATOMIC_FUNCTIONS_H__
+#define __SM_35_INTRINSICS_H__
+#define __SM_60_ATOMIC_FUNCTIONS_H__
+#define __SM_61_INTRINSICS_H__
+#define __SM_100_RT_H__
+#define __SM_70_RT_H__
+#define __SM_80_RT_H__
+#define __SM_90_RT_H__
+#define __DEVICE_DOUBLE_FUNCTIONS_H__
+
 // nvcc's cuda_runtime.h brings these in, and code relies on it.
 #include <assert.h>
 #include <math.h>
