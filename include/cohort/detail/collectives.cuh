@@ -2,7 +2,8 @@
 // They may follow one another with no sync between, and promise no ordering of
 // the caller's own memory accesses. docs/header/reference.md gives their costs.
 //
-// An operator is associative. It need not commute: operands stay in rank order.
+// An operator is associative and has no side effects. It need not commute:
+// operands stay in rank order.
 #ifndef COHORT_DETAIL_COLLECTIVES_CUH
 #define COHORT_DETAIL_COLLECTIVES_CUH
 

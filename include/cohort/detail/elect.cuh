@@ -64,8 +64,8 @@ COHORT_DEVICE void invoke_one(const Group &group, Function &&function,
 /// Every member calls; one runs `function(args...)`, and all get what it
 /// returns. It costs what a broadcast does.
 template <class Group, class Function, class... Args>
-[[nodiscard]] COHORT_DEVICE auto
-invoke_one_broadcast(Group &&group, Function &&function, Args &&...args) {
+COHORT_DEVICE auto invoke_one_broadcast(Group &&group, Function &&function,
+                                        Args &&...args) {
   using T = detail::bare<decltype(function(static_cast<Args &&>(args)...))>;
   static_assert(!std::is_void_v<T>, "cohort: the function returns nothing to "
                                     "broadcast: use invoke_one");

@@ -26,15 +26,27 @@ STEP(cub_reduce, {
   return value;
 });
 
-STEP(cohort_scan, return cohort::inclusive_scan(block, value););
-STEP(cg_scan,
-     return cg::inclusive_scan(whole_tile<Block::static_size>(), value););
+template <bool Inclusive>
+STEP(cohort_scan, {
+  return Inclusive ? cohort::inclusive_scan(block, value)
+                   : cohort::exclusive_scan(block, value);
+});
 
-template <cub::BlockScanAlgorithm Algorithm>
+template <bool Inclusive>
+STEP(cg_scan, {
+  auto tile = whole_tile<Block::static_size>();
+  return Inclusive ? cg::inclusive_scan(tile, value)
+                   : cg::exclusive_scan(tile, value);
+});
+
+template <bool Inclusive, cub::BlockScanAlgorithm Algorithm>
 STEP(cub_scan, {
   using scanner = cohort::cub_scan<Block, T, Algorithm>;
   __shared__ typename scanner::TempStorage storage;
-  scanner(storage).InclusiveSum(value, value);
+  if constexpr (Inclusive)
+    scanner(storage).InclusiveSum(value, value);
+  else
+    scanner(storage).ExclusiveSum(value, value);
   __syncthreads();
   return value;
 });
@@ -79,9 +91,11 @@ template <class T> void compare_reduce(const char *name) {
       name);
 }
 
-template <class T> void compare_scan(const char *name) {
-  print_rows<T, 1, cohort_scan, cub_scan<cub::BLOCK_SCAN_RAKING>,
-             cub_scan<cub::BLOCK_SCAN_WARP_SCANS>, cg_scan>(name);
+template <class T, bool Inclusive> void compare_scan(const char *name) {
+  print_rows<
+      T, 1, cohort_scan<Inclusive>, cub_scan<Inclusive, cub::BLOCK_SCAN_RAKING>,
+      cub_scan<Inclusive, cub::BLOCK_SCAN_WARP_SCANS>, cg_scan<Inclusive>>(
+      name);
 }
 
 } // namespace
@@ -92,10 +106,12 @@ void collectives() {
   compare_reduce<float>("float sum");
   compare_reduce<int>("int sum");
 
-  print_heading({"Inclusive scan", "Threads", "Cohort", "CUB default",
+  print_heading({"Sum scan", "Threads", "Cohort", "CUB default",
                  "CUB warp scans", "cooperative_groups", "Speed-up"});
-  compare_scan<float>("float sum");
-  compare_scan<int>("int sum");
+  compare_scan<float, true>("float, inclusive");
+  compare_scan<float, false>("float, exclusive");
+  compare_scan<int, true>("int, inclusive");
+  compare_scan<int, false>("int, exclusive");
 
   print_heading({"Other", "Threads", "Cohort", "Plain CUDA",
                  "cooperative_groups", "Speed-up"});

@@ -50,7 +50,8 @@ void check_static() {
   check_block<form::mixed, int_sum, 4, E...>(shape);
   check_block<form::mixed, float_sum, 3, E...>(shape);
   check_block<form::mixed, float_maximum, 2, E...>(shape);
-  check_block<form::mixed, ordered_4_bytes, 8, E...>(shape);
+  check_block<form::mixed, ordered_4_bytes,
+              extents::static_count <= 512 ? 8 : 3, E...>(shape);
   check_block<form::mixed, ordered_8_bytes, 2, E...>(shape);
   check_block<form::mixed, odd_3_bytes, 2, E...>(shape);
 #endif
@@ -87,6 +88,8 @@ TEST(block_of_whole_warps) {
 #ifdef EXHAUSTIVE
   check_static<form::handle, int_sum, 32, 32>();
   check_static<form::handle, int_sum, 5, 64>();
+  check_static<form::handle, sum_of<short>, 8, 224>();
+  check_static<form::handle, sum_of<double>, 4, 160>();
   check_static<form::handle, int_sum, 12, 384>();
   check_static<form::handle, int_sum, 24, 768>();
 #endif
@@ -99,7 +102,7 @@ TEST(block_in_two_and_three_dimensions) {
 }
 
 TEST(block_of_mixed_extents) {
-  for (unsigned rows : {1, 3, 8, 85})
+  for (unsigned rows : {1, 3, 8, 16, 40, 80, 85})
     check_block<form::handle, float_sum, 2, 12, cohort::dynamic>({12, rows});
 }
 
@@ -107,6 +110,11 @@ TEST(block_of_dynamic_shape) {
   check_dynamic<form::handle, int_sum, 4>();
   check_dynamic<form::mixed, ordered_4_bytes, 3>();
   check_dynamic<form::handle, wide_40_bytes, 2>();
+#ifdef EXHAUSTIVE
+  check_dynamic<form::mixed, float_sum, 2>();
+  check_dynamic<form::mixed, sum_of<double>, 2>();
+  check_dynamic<form::mixed, sum_of<short>, 8>();
+#endif
 }
 
 TEST(block_of_every_size) {

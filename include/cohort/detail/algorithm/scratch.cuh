@@ -10,6 +10,10 @@ namespace cohort::detail {
 /// The widest access to shared memory, in bytes.
 inline constexpr std::size_t vector_bytes = 16;
 
+template <class T>
+inline constexpr unsigned per_vector =
+    vector_bytes % sizeof(T) == 0 ? vector_bytes / sizeof(T) : 1;
+
 template <class View, class Purpose, std::size_t Bytes, std::size_t Align>
 COHORT_DEVICE unsigned char *shared_bytes() {
   static_assert(Bytes <= 48 * 1024,
@@ -80,12 +84,9 @@ struct alignas(Count == 1 ? alignof(T) : Count * sizeof(T)) pack {
 /// beside its neighbour's, or a run of `Length` in 16-byte packs. The packs of
 /// each 128-byte row are permuted by the row's number.
 template <class T, unsigned Length> class run_layout {
-  static constexpr unsigned per_vector =
-      vector_bytes % sizeof(T) == 0 ? vector_bytes / sizeof(T) : 1;
-
 public:
   /// The values in a pack.
-  static constexpr unsigned width = lesser(low_bit(Length), per_vector);
+  static constexpr unsigned width = lesser(low_bit(Length), per_vector<T>);
 
 private:
   static constexpr unsigned stride = low_bit(Length / width);

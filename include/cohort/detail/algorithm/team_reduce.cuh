@@ -17,10 +17,17 @@ namespace cohort::detail::in_team {
 template <class Team>
 inline constexpr unsigned max_warps = ceil_div(Team::max_size(), warp_size);
 
+template <class T, class Op>
+inline constexpr bool suits_raking =
+    (sizeof(T) == 4 || sizeof(T) == 8) && !has_redux<T, Op>;
+
+COHORT_HOST_DEVICE constexpr bool is_raking_size(unsigned size) {
+  return size >= 4 * warp_size && size % warp_size == 0;
+}
+
 template <class Team, class T, class Op>
 inline constexpr bool rakes =
-    Team::static_size >= 4 * warp_size && Team::static_size % warp_size == 0 &&
-    (sizeof(T) == 4 || sizeof(T) == 8) && !has_redux<T, Op>;
+    suits_raking<T, Op> && is_raking_size(Team::static_size);
 
 /// A balanced tree over `Count` items.
 template <unsigned Count, class T, class Op>
@@ -38,6 +45,15 @@ COHORT_DEVICE T fold_run(const T *slots, unsigned run, Op &op) {
   uninitialized<T[Length]> items;
   run_layout<T, Length>::load(slots, run, items.value);
   return fold<Length>(items.value, op);
+}
+
+/// Folds a few slots. Banks are padded, so the loads can be whole packs.
+template <unsigned Count, class T, class Op>
+COHORT_DEVICE T fold_few(const T *slots, Op &op) {
+  constexpr unsigned padded = round_up(Count, per_vector<T>);
+  uninitialized<T[padded]> items;
+  run_layout<T, padded>::load(slots, 0, items.value);
+  return fold<Count>(items.value, op);
 }
 
 /// How the first warp shares out the slots of a reduction by raking.
@@ -66,11 +82,28 @@ struct rake {
   }
 };
 
+/// The same for a size that only run time knows, and an operator that commutes.
+template <class T, class Op> struct dynamic_rake {
+  static constexpr unsigned lanes = warp_size;
+  unsigned size;
+
+  COHORT_DEVICE static unsigned slot(unsigned rank) { return rank; }
+
+  COHORT_DEVICE T fold_share(const T *slots, unsigned lane, Op &op) const {
+    constexpr unsigned width = per_vector<T>;
+    T total = fold_run<width>(slots, lane, op);
+    COHORT_UNROLL
+    for (unsigned i = lanes; i < max_block_size / width; i += lanes)
+      if (lane + i < size / width)
+        total = op(total, fold_run<width>(slots + i * width, lane, op));
+    return total;
+  }
+};
+
 /// As `combine_totals`, for whole warps, and for a `count` of 0 too.
 template <class Team, class T, class Op>
 COHORT_DEVICE T combine_padded(const Team &team, const T *totals,
                                unsigned count, Op &op) {
-
   warp lanes{library_key{}, team};
   if constexpr (has_redux<T, Op>) {
     unsigned at = lanes.rank();
@@ -135,7 +168,7 @@ COHORT_DEVICE T reduce(Team &team, T value, Op &op) {
                        Team::static_size != dynamic) {
     const T *totals = publish_totals(team, value, op);
     if (team.rank() < warp_size)
-      value = fold_run<max_warps<Team>>(totals, 0, op);
+      value = fold_few<max_warps<Team>>(totals, op);
     return value;
   } else {
     const T *totals = publish_totals(team, value, op);
@@ -150,29 +183,27 @@ struct raked_values;
 struct raked_totals;
 
 /// It needs no state: each of its two barriers ends the reads of one array.
-template <class Team, class T, class Op>
-COHORT_DEVICE T all_reduce_by_raking(const Team &team, T value, Op &op) {
-  // For a small team, twice the loads are quicker than one more shuffle.
-  using plan =
-      rake<Team, T, Op,
-           Team::static_size * sizeof(T) <= 512 ? warp_size / 2 : warp_size>;
+template <class Team, class T, class Op, class Rake>
+COHORT_DEVICE T all_reduce_by_raking(const Team &team, T value, Op &op,
+                                     Rake plan) {
   // Stopping two shuffles early is quicker: one load gets all four totals.
-  constexpr unsigned parts = vector_bytes / sizeof(T);
-  constexpr unsigned part_lanes = plan::lanes / parts;
-  T *slots = reserved_slots<raked_values, T, Team::static_size>(team);
+  constexpr unsigned parts = per_vector<T>;
+  constexpr unsigned part_lanes = Rake::lanes / parts;
+  T *slots = reserved_slots<raked_values, T, Team::max_size()>(team);
   T *totals = reserved_slots<raked_totals, T, parts>(team);
 
   unsigned rank = team.rank();
-  slots[plan::slot(rank)] = value;
+  slots[plan.slot(rank)] = value;
   access::barrier(team);
   if (rank < warp_size) {
     T total = in_lanes::reduce_first<part_lanes>(
-        warp{team}, plan::fold_share(slots, rank, op), part_lanes, op);
-    if (rank % part_lanes == 0 && rank < plan::lanes)
+        warp{library_key{}, team}, plan.fold_share(slots, rank, op), part_lanes,
+        op);
+    if (rank % part_lanes == 0 && rank < Rake::lanes)
       totals[rank / part_lanes] = total;
   }
   access::barrier(team);
-  return fold_run<parts>(totals, 0, op);
+  return fold_few<parts>(totals, op);
 }
 
 template <class Team, class T, class Op>
@@ -180,14 +211,22 @@ COHORT_DEVICE T all_reduce(Team &team, T value, Op &op) {
   if constexpr (max_warps<Team> == 1) {
     return in_lanes::all_reduce(warp{team}, value, op);
   } else if constexpr (rakes<Team, T, Op>) {
-    return all_reduce_by_raking(team, value, op);
-  } else if constexpr (max_warps<Team> <= 4) {
-    return fold_run<max_warps<Team>>(publish_totals(team, value, op), 0, op);
+    // For a small team, twice the loads are quicker than one more shuffle.
+    constexpr unsigned lanes =
+        Team::static_size * sizeof(T) <= 512 ? warp_size / 2 : warp_size;
+    return all_reduce_by_raking(team, value, op, rake<Team, T, Op, lanes>{});
+  } else if constexpr (max_warps<Team> <= (sizeof(T) <= 4 ? 7 : 4)) {
+    return fold_few<max_warps<Team>>(publish_totals(team, value, op), op);
   } else if constexpr (has_redux<T, Op> && Team::static_size == 8 * warp_size) {
     // A load of four totals and a shuffle beat a second redux.sync.
     T half = fold_run<4>(publish_totals(team, value, op), team.rank() % 2, op);
     return in_lanes::butterfly<2>(warp{team}, half, op);
   } else {
+    if constexpr (Team::static_size == dynamic && suits_raking<T, Op> &&
+                  is_commutative<T, Op>)
+      if (is_raking_size(team.size()))
+        return all_reduce_by_raking(team, value, op,
+                                    dynamic_rake<T, Op>{team.size()});
     return combine_totals(team, publish_totals(team, value, op),
                           ceil_div(team.size(), warp_size), op);
   }
