@@ -3,6 +3,7 @@
 #include "tool/report/Fixes.h"
 #include "tool/support/Files.h"
 #include "tool/support/Text.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 
@@ -16,7 +17,12 @@ static std::string projectRoot(ArrayRef<Unit> Units) {
   auto IsUnder = [](StringRef Folder) {
     return [=](const Unit &U) { return pathUnder(U.Compile.File, Folder); };
   };
-  if (Units.empty() || any_of(Units, IsUnder(Here)))
+  auto BelongsHere = [&](const Unit &U) {
+    std::string Own = repositoryRoot(sys::path::parent_path(U.Compile.File));
+    return sys::fs::exists(Own + "/.git") ? sys::fs::equivalent(Own, Here)
+                                          : IsUnder(Here)(U).has_value();
+  };
+  if (Units.empty() || any_of(Units, BelongsHere))
     return Here;
   StringRef Common = sys::path::parent_path(Units.front().Compile.File);
   while (Common.size() > 1 && !all_of(Units, IsUnder(Common)))
