@@ -10,6 +10,7 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 using namespace cohort;
@@ -41,6 +42,9 @@ cl::opt<bool> ShareAll("share-all", cl::cat(Category),
                        cl::desc("Precompile all includes, as for an editor"));
 cl::list<std::string> Overlays("overlay", cl::cat(Category),
                                cl::desc("FILE=OTHER: read OTHER for FILE"));
+
+cl::opt<std::string> TimeTrace("time-trace", cl::cat(Category),
+                               cl::desc("Write a profile like -ftime-trace's"));
 
 ExitOnError Check("error: ", 2);
 
@@ -186,11 +190,15 @@ int main(int Argc, char **Argv) {
       Jobs.push_back(makeJob(std::move(Compile)));
   shareIncludes(Jobs);
 
+  if (!TimeTrace.empty())
+    timeTraceProfilerInitialize(/*TimeTraceGranularity=*/2000, Argv[0]);
   bool Whole = true;
   for (LowerJob &Job : Jobs) {
     if (ShareAll)
       Job.SharedDirectives = {LowerJob::AllDirectives};
     Whole &= run(Job);
   }
+  if (!TimeTrace.empty())
+    Check(timeTraceProfilerWrite(TimeTrace, TimeTrace));
   return Whole ? 0 : 1;
 }

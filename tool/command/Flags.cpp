@@ -1,6 +1,7 @@
 #include "tool/command/Flags.h"
 #include "tool/command/Words.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -119,16 +120,26 @@ static bool isAmong(StringRef Word, StringRef Names) {
   return is_contained(split(Names, ' '), Word);
 }
 
+/// The table's rows by each of their names.
+template <class Row, size_t Size>
+static StringMap<const Row *> indexOf(const Row (&Table)[Size]) {
+  StringMap<const Row *> Index;
+  for (const Row &Each : Table)
+    for (StringRef Name : split(Each.Names, ' '))
+      Index[Name] = &Each;
+  return Index;
+}
+
 /// Sets \p Value if the word holds it.
 static const Option *matchOption(StringRef Word,
                                  std::optional<StringRef> &Value) {
   auto [Name, AfterEquals] = Word.split('=');
-  for (const Option &Candidate : Options)
-    if (isAmong(Name, Candidate.Names)) {
-      if (Word.contains('='))
-        Value = AfterEquals;
-      return &Candidate;
-    }
+  static const StringMap<const Option *> ByName = indexOf(Options);
+  if (const Option *Named = ByName.lookup(Name)) {
+    if (Word.contains('='))
+      Value = AfterEquals;
+    return Named;
+  }
   for (const Option &Candidate : Options)
     if (Candidate.Joined &&
         Word.consume_front(Candidate.Names.split(' ').first)) {
@@ -209,12 +220,11 @@ void Translator::apply(const Option &Matched, StringRef Value, Driver Style) {
 }
 
 void Translator::read(ArrayRef<std::string> Words, Driver Style) {
+  static const StringMap<const Switch *> SwitchesByName = indexOf(Switches);
   for (size_t Index = 0; Index < Words.size(); ++Index) {
     StringRef Word = Words[Index];
-    const Switch *Plain = find_if(
-        Switches, [&](const Switch &S) { return isAmong(Word, S.Names); });
     std::optional<StringRef> Value;
-    if (Plain != std::end(Switches)) {
+    if (const Switch *Plain = SwitchesByName.lookup(Word)) {
       Result.Arguments.emplace_back(
           Plain->Output.empty() ? Word : StringRef(Plain->Output));
     } else if (Word.consume_front("-Wp,")) {
