@@ -35,7 +35,7 @@ def write_project(folder: Path) -> Path:
     file.write_text(SOURCE % 0)
     toolkit = os.environ.get("CUDA_HOME", "/usr/local/cuda")
     command = ["clang++-22", "-std=c++17", "--cuda-gpu-arch=sm_90", f"--cuda-path={toolkit}"]
-    command += ["-isystem", f"{toolkit}/include/cccl", "-nocudalib", "-c", str(file)]
+    command += ["-isystem", f"{toolkit}/include/cccl", "-c", str(file)]
     entry = {"directory": str(folder), "file": str(file), "arguments": command}
     (folder / "compile_commands.json").write_text(json.dumps([entry]))
     return file

@@ -8,7 +8,9 @@ using namespace llvm;
 namespace cohort::tool::lsp {
 
 /// The pause in typing that starts a check.
-static constexpr std::chrono::milliseconds Debounce(100);
+static constexpr std::chrono::milliseconds Debounce(150);
+/// An edit that follows such a pause is often the only one, and waits less.
+static constexpr std::chrono::milliseconds LoneEditDelay(10);
 static constexpr std::chrono::minutes TrimInterval(1);
 
 static void schedule(Document &D, Clock::duration Delay) {
@@ -44,7 +46,9 @@ void Documents::change(Document &D, std::string Text,
                        std::optional<int64_t> Version) {
   D.Text = std::move(Text);
   D.Version = Version;
-  schedule(D, Debounce);
+  bool IsTyping =
+      Clock::now() - std::exchange(D.Edited, Clock::now()) < Debounce;
+  schedule(D, IsTyping ? Debounce : LoneEditDelay);
   checkDependents(D);
 }
 

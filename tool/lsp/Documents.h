@@ -12,6 +12,7 @@ using Clock = std::chrono::steady_clock;
 
 struct Document : Buffer {
   std::optional<int64_t> Version;
+  Clock::time_point Edited;
   /// When to start a check, if one is wanted.
   std::optional<Clock::time_point> Due;
   std::unique_ptr<Child> Worker;

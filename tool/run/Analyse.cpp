@@ -46,7 +46,9 @@ UnitResult analyseUnit(const Unit &U, const LowerJob &Job, const Cache &Store) {
   sort(Read);
   Read.erase(unique(Read), Read.end());
   for (const std::string &File : Read)
-    if (std::string Digest = digestOfFile(File); !Digest.empty())
+    if (!Job.Overlays.empty())
+      Result.Read.push_back({File, ""});
+    else if (std::string Digest = digestOfFile(File); !Digest.empty())
       Result.Read.push_back({File, Digest});
     else
       Absent.push_back(File);
@@ -54,7 +56,8 @@ UnitResult analyseUnit(const Unit &U, const LowerJob &Job, const Cache &Store) {
   FileFacts Facts = analyseFile(std::move(*Lowered), U.Opts);
   Result.UninstantiatedTemplates = Facts.UninstantiatedTemplates;
   Result.Facts = encode(Facts);
-  Store.keep(U, Result, std::move(Absent), Started);
+  if (Job.Overlays.empty())
+    Store.keep(U, Result, std::move(Absent), Started);
   return Result;
 }
 

@@ -7,8 +7,8 @@
 
 namespace cohort::tool {
 
-/// Runs in this process, which should be a child. Results for overlays must not
-/// reach a cache: pass one that is not open.
+/// Runs in this process, which should be a child. A result for overlays is not
+/// kept, and has no digests.
 UnitResult analyseUnit(const Unit &U, const LowerJob &Job, const Cache &Store);
 
 /// Fills in the result of each unit that has not failed already, from the cache
