@@ -31,41 +31,26 @@ template <unsigned Id> COHORT_DEVICE void bar_arrive(unsigned threads) {
                : "memory");
 }
 
-template <unsigned Id>
-COHORT_DEVICE bool bar_red_or(unsigned threads, bool predicate) {
-  unsigned result;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0;"
-               " bar.red.or.pred p, %1, %2, p; selp.u32 %0, 1, 0, p; }"
-               : "=r"(result)
-               : "n"(detail::barrier_id<Id>::value), "r"(threads),
-                 "r"(static_cast<unsigned>(predicate))
-               : "memory");
-  return result != 0;
-}
+// `instruction` reads the vote from p, and leaves its result in %0.
+#define COHORT_PTX_BAR_RED(name, type, instruction)                            \
+  template <unsigned Id>                                                       \
+  COHORT_DEVICE type name(unsigned threads, bool predicate) {                  \
+    unsigned result;                                                           \
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; " instruction " }"     \
+                 : "=r"(result)                                                \
+                 : "n"(detail::barrier_id<Id>::value), "r"(threads),           \
+                   "r"(static_cast<unsigned>(predicate))                       \
+                 : "memory");                                                  \
+    return static_cast<type>(result);                                          \
+  }
 
-template <unsigned Id>
-COHORT_DEVICE bool bar_red_and(unsigned threads, bool predicate) {
-  unsigned result;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0;"
-               " bar.red.and.pred p, %1, %2, p; selp.u32 %0, 1, 0, p; }"
-               : "=r"(result)
-               : "n"(detail::barrier_id<Id>::value), "r"(threads),
-                 "r"(static_cast<unsigned>(predicate))
-               : "memory");
-  return result != 0;
-}
+COHORT_PTX_BAR_RED(bar_red_or, bool,
+                   "bar.red.or.pred p, %1, %2, p; selp.u32 %0, 1, 0, p;")
+COHORT_PTX_BAR_RED(bar_red_and, bool,
+                   "bar.red.and.pred p, %1, %2, p; selp.u32 %0, 1, 0, p;")
+COHORT_PTX_BAR_RED(bar_red_popc, unsigned, "bar.red.popc.u32 %0, %1, %2, p;")
 
-template <unsigned Id>
-COHORT_DEVICE unsigned bar_red_popc(unsigned threads, bool predicate) {
-  unsigned result;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0;"
-               " bar.red.popc.u32 %0, %1, %2, p; }"
-               : "=r"(result)
-               : "n"(detail::barrier_id<Id>::value), "r"(threads),
-                 "r"(static_cast<unsigned>(predicate))
-               : "memory");
-  return result;
-}
+#undef COHORT_PTX_BAR_RED
 
 COHORT_DEVICE void barrier_cluster_arrive(release_t) {
   asm volatile("barrier.cluster.arrive.release;" ::: "memory");
