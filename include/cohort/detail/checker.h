@@ -43,9 +43,8 @@ template <class T> COHORT_CHECKER_FUNCTION inline T root(bool holds, T value) {
 /// Every member of the group gets here. A tile, warp or squad is the `count`
 /// threads from the linear thread index `first`; wider scopes ignore both.
 /// With `needs_values`, a member that has left the kernel is a fault too.
-COHORT_CHECKER_FUNCTION inline void collective(scope group, unsigned first,
-                                               unsigned count,
-                                               bool needs_values) {
+COHORT_CHECKER_FUNCTION inline void
+collective(scope group, unsigned first, unsigned count, bool needs_values) {
   cohort_checker_collective(group, first, count, needs_values);
 }
 
