@@ -11,6 +11,7 @@ namespace cohort {
 struct KernelReport {
   /// Its name in the device module.
   std::string Symbol;
+  bool IsKernel = true;
   /// Other files can launch or call it.
   bool IsExported = false;
   /// It calls functions that this file only declares.
@@ -21,8 +22,8 @@ struct KernelReport {
   std::optional<Note> Skipped;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
-    Field(S.Symbol, S.IsExported, S.IsIncomplete, S.Findings, S.Sites,
-          S.Skipped);
+    Field(S.Symbol, S.IsKernel, S.IsExported, S.IsIncomplete, S.Findings,
+          S.Sites, S.Skipped);
   }
 };
 

@@ -1,0 +1,30 @@
+// Rewrites within one function. None of them merges, moves or drops a branch
+// that threads may part at, or an access to shared memory.
+#ifndef COHORT_CHECKS_LOWER_IR_CLEANUP_H
+#define COHORT_CHECKS_LOWER_IR_CLEANUP_H
+
+#include "checks/facts/DeviceCode.h"
+
+namespace cohort {
+
+/// Marks return statements, and makes the user's variables start out unknown,
+/// since LLVM would fold away a value that only some threads set.
+void markSource(DeviceCode &Code, llvm::Function &F);
+
+/// Adds a probe wherever \p F reads or sets a scalar variable.
+void addProbes(DeviceCode &Code, llvm::Function &F);
+
+void promoteToRegisters(llvm::Function &F);
+
+/// Folds constants and drops dead code.
+void simplify(llvm::Function &F);
+
+/// A branch that can only abort the kernel becomes an assumption.
+void turnAbortsIntoAssumptions(DeviceCode &Code, llvm::Function &F);
+
+/// Makes every cycle a natural loop, in LCSSA form.
+void shapeLoops(llvm::Function &F);
+
+} // namespace cohort
+
+#endif
