@@ -1,0 +1,32 @@
+// The block shapes to analyse a kernel at, for one launch.
+#ifndef COHORT_CHECKS_ANALYSIS_SETTINGS_H
+#define COHORT_CHECKS_ANALYSIS_SETTINGS_H
+
+#include "checks/analysis/plan/KernelPlan.h"
+#include "checks/analysis/walk/Setting.h"
+
+namespace cohort {
+
+struct Coverage {
+  /// Holds every shape that the launch may have.
+  Setting Proof;
+  /// Exact shapes at which to look for faults.
+  llvm::SmallVector<Setting, 3> Samples;
+  /// The program supplies each sample, so a fault at any one counts. Otherwise
+  /// they are guesses, and a fault has to show at all of them.
+  bool Supplied = false;
+};
+
+/// \p Source is null if no launch is in sight. Nothing if the launch cannot
+/// run.
+std::optional<Coverage> coverageOf(const KernelPlan &Plan,
+                                   const Launch *Source);
+
+/// From __launch_bounds__.
+std::optional<uint64_t> threadBoundOf(const llvm::Function &Kernel);
+
+std::optional<Shape> exactShape(const Extents &Sizes);
+
+} // namespace cohort
+
+#endif

@@ -1,0 +1,65 @@
+// Whether threads that load from one address are sure to read one value.
+#ifndef COHORT_CHECKS_ANALYSIS_PLAN_STABILITY_H
+#define COHORT_CHECKS_ANALYSIS_PLAN_STABILITY_H
+
+#include "checks/analysis/plan/Accesses.h"
+#include "llvm/ADT/BitVector.h"
+
+namespace cohort {
+
+enum class Stability : uint8_t {
+  /// The kernel never writes there.
+  ReadOnly,
+  /// It holds what it held at the launch, though the kernel writes there later.
+  Fresh,
+  /// A barrier lies between the load and each write.
+  Settled,
+  /// A write may come between two threads' loads.
+  Doubtful,
+  /// A write does come between them, for some timing.
+  Changing,
+};
+
+/// Divides a kernel at its barriers.
+class BarrierIntervals {
+public:
+  BarrierIntervals(const DeviceCode &Code, const llvm::Function &Kernel,
+                   llvm::function_ref<bool(const Primitive &)> Divides);
+
+  /// Whether one barrier, or the start, leads to both with no other between.
+  bool share(const llvm::Instruction &A, const llvm::Instruction &B) const;
+
+private:
+  const llvm::BitVector &startsOf(const llvm::Instruction &I) const;
+
+  using Stretch = std::pair<const llvm::Instruction *, llvm::BitVector>;
+  /// From the block's start, and then from each barrier in it.
+  llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<Stretch, 1>>
+      Blocks;
+};
+
+class StableLoads {
+public:
+  /// \p Writes are in the order of the code.
+  StableLoads(const DeviceCode &Code, const llvm::Function &Kernel,
+              std::vector<Access> Writes,
+              llvm::DenseMap<const llvm::BasicBlock *, unsigned> Order);
+
+  /// \p Kind is where the load turned out to go.
+  Stability of(const Access &Load, Space Kind) const;
+
+private:
+  Stability compute(const Access &Load) const;
+
+  BarrierIntervals InBlock;
+  BarrierIntervals InGrid;
+  std::vector<Access> Writes;
+  llvm::DenseMap<const llvm::BasicBlock *, unsigned> Order;
+  mutable llvm::DenseMap<std::pair<const llvm::Instruction *, unsigned>,
+                         Stability>
+      Known;
+};
+
+} // namespace cohort
+
+#endif

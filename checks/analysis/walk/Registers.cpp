@@ -1,0 +1,150 @@
+#include "checks/analysis/walk/Registers.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace cohort {
+
+static std::string nameIn(StringRef Name, unsigned Dimension) {
+  return (Name + "." + Twine("xyz"[Dimension])).str();
+}
+
+void Registers::set(StringRef Name, unsigned Dimension, TermRef Value) {
+  Known[nameIn(Name, Dimension)] = Value;
+}
+
+TermRef Registers::read(StringRef Name, unsigned Dimension) {
+  return read(nameIn(Name, Dimension));
+}
+
+TermRef Registers::within(const Extent &Range, uint64_t Limit, Origin From,
+                          uint16_t Traits) {
+  uint64_t Step = std::max(1U, Range.Step);
+  Terms::Leaf Spec{32, Pool.partitions().uniform(), From, Traits};
+  Spec.Min = divideCeil(std::clamp<uint64_t>(Range.Min, 1, Limit), Step);
+  Spec.Max = std::min<uint64_t>(Range.Max, Limit) / Step;
+  Spec.Lasting = true;
+  return Pool.scale(Pool.input(Spec), Step);
+}
+
+TermRef Registers::indexBelow(TermRef Limit, Scope Reach) {
+  Terms::Leaf Spec{32,
+                   Pool.partitions().uniform(Reach),
+                   Origin::BlockIndex,
+                   BlockPosition,
+                   0,
+                   Limit->Max - 1};
+  Spec.Limit = Limit;
+  Spec.Lasting = true;
+  return Pool.input(Spec);
+}
+
+void Registers::describeBlock(const Setting &Launched) {
+  unsigned Below = 1;
+  for (unsigned Dimension = 0; Dimension < 3; ++Dimension) {
+    unsigned Size = Launched.Block[Dimension];
+    TermRef Extent = Pool.constant(Size, 32);
+    TermRef Index = Pool.tabulate(
+        32, [&](unsigned Thread) { return Thread / Below % Size; });
+    Below *= Size;
+    if (Launched.Shapeless) {
+      Extent = within({}, MaxBlockThreads, Origin::GridSize, 0);
+      Terms::Leaf Spec{32, Pool.partitions().perThread()};
+      Spec.Min = 0;
+      Spec.Max = MaxBlockThreads - 1;
+      Spec.Lasting = true;
+      Index = Pool.unknown(Spec);
+    } else if (Launched.Smaller && Size > 1 && Below == Launched.threads()) {
+      Extent = within(*Launched.Smaller, Size, Origin::GridSize, 0);
+    }
+    set("ntid", Dimension, Extent);
+    set("tid", Dimension, Index);
+  }
+}
+
+void Registers::describeGrid(const Setting &Launched, unsigned Dimension) {
+  Extent Grid = Launched.Source ? Launched.Source->Grid[Dimension] : Extent();
+  uint64_t Limit = Dimension == 0 ? INT32_MAX : UINT16_MAX;
+  if (!Launched.Cluster) {
+    TermRef Blocks = within(Grid, Limit, Origin::GridSize, BlockPosition);
+    set("nctaid", Dimension, Blocks);
+    set("ctaid", Dimension, indexBelow(Blocks, Scope::Block));
+    return;
+  }
+  // A launch runs only if its clusters divide its grid.
+  unsigned Size = std::max(1U, (*Launched.Cluster)[Dimension]);
+  Grid.Min = divideCeil(Grid.Min, Size);
+  Grid.Max = std::max(Grid.Min, Grid.Max / Size);
+  Grid.Step = Grid.Step % Size == 0 ? Grid.Step / Size : 1;
+  TermRef Clusters =
+      within(Grid, Limit / Size, Origin::GridSize, BlockPosition);
+  TermRef Cluster = indexBelow(Clusters, Scope::Cluster);
+  TermRef Inner = indexBelow(Pool.constant(Size, 32), Scope::Block);
+  set("nclusterid", Dimension, Clusters);
+  set("clusterid", Dimension, Cluster);
+  set("cluster_nctaid", Dimension, Pool.constant(Size, 32));
+  set("cluster_ctaid", Dimension, Inner);
+  set("nctaid", Dimension, Pool.scale(Clusters, Size));
+  set("ctaid", Dimension, Pool.add(Pool.scale(Cluster, Size), Inner));
+}
+
+Registers::Registers(Terms &Pool, const Setting &Launched)
+    : Pool(Pool),
+      Rank(Pool.tabulate(32, [](unsigned Thread) { return Thread; })),
+      Lane(Pool.applyNumber(Operation::URem, Rank, WarpSize)) {
+  describeBlock(Launched);
+  for (unsigned Dimension = 0; Dimension < 3; ++Dimension)
+    describeGrid(Launched, Dimension);
+  Known["laneid"] = Lane;
+  Known["warpsize"] = Pool.constant(WarpSize, 32);
+  if (Launched.Source && Launched.Source->DynamicSharedBytes)
+    Known["dynamic_smem_size"] =
+        Pool.constant(*Launched.Source->DynamicSharedBytes, 32);
+  if (!Launched.Cluster)
+    return;
+  TermRef BlockRank = Pool.constant(0, 32);
+  for (unsigned Dimension = 3; Dimension-- > 0;)
+    BlockRank = Pool.add(Pool.scale(BlockRank, (*Launched.Cluster)[Dimension]),
+                         read("cluster_ctaid", Dimension));
+  Known["cluster_ctarank"] = BlockRank;
+  Known["cluster_nctarank"] = Pool.constant(volumeOf(*Launched.Cluster), 32);
+}
+
+TermRef Registers::read(StringRef Name) {
+  if (TermRef Value = Known.lookup(Name))
+    return Value;
+  if (Name.starts_with("lanemask_"))
+    return Known[Name] = Pool.tabulate(32, [&](unsigned Thread) {
+      uint32_t Own = 1U << Thread % WarpSize, Lower = Own - 1;
+      return StringSwitch<uint32_t>(Name.take_back(2))
+          .Case("lt", Lower)
+          .Case("le", Lower | Own)
+          .Case("gt", ~(Lower | Own))
+          .Case("ge", ~Lower)
+          .Default(Own);
+    });
+  Partitions &Classes = Pool.partitions();
+  if (Name == "warpid")
+    return Pool.unknown({32, {Classes.tiles(WarpSize), Scope::Block}});
+  auto Reach =
+      StringSwitch<std::optional<Scope>>(
+          Name.split('.').first.rtrim("0123456789"))
+          .Cases({"smid", "cluster_ctaid", "cluster_ctarank"}, Scope::Block)
+          .Case("clusterid", Scope::Cluster)
+          .Cases({"nsmid", "nwarpid", "gridid", "envreg", "nclusterid",
+                  "cluster_nctaid", "cluster_nctarank", "is_explicit_cluster",
+                  "dynamic_smem_size", "total_smem_size", "aggr_smem_size"},
+                 Scope::Grid)
+          .Default(std::nullopt);
+  if (!Reach)
+    return Name.starts_with("clock") || Name.starts_with("globaltimer")
+               ? Pool.input({32, Classes.perThread(), Origin::Integer, Data})
+               : Pool.varying(32);
+  Terms::Leaf Spec{32, Classes.uniform(*Reach)};
+  Spec.Lasting = true;
+  return Known[Name] = Pool.unknown(Spec);
+}
+
+} // namespace cohort

@@ -1,0 +1,33 @@
+// The launch that a kernel is analysed for.
+#ifndef COHORT_CHECKS_ANALYSIS_WALK_SETTING_H
+#define COHORT_CHECKS_ANALYSIS_WALK_SETTING_H
+
+#include "checks/facts/Launch.h"
+
+namespace cohort {
+
+using Shape = std::array<unsigned, 3>;
+
+inline uint64_t volumeOf(const Shape &S) {
+  return uint64_t{S[0]} * S[1] * S[2];
+}
+
+struct Setting {
+  Shape Block = {1, 1, 1};
+  /// The last dimension that is not 1 may be smaller than Block has it: any of
+  /// these sizes. Each such block is the first threads of the largest.
+  std::optional<Extent> Smaller;
+  /// Nothing is known of the block. Block is only the most threads it can have.
+  bool Shapeless = false;
+  /// Nothing if it is not known.
+  std::optional<Shape> Cluster;
+  /// Null if there is no launch in sight.
+  const Launch *Source = nullptr;
+
+  unsigned threads() const { return volumeOf(Block); }
+  bool isExact() const { return !Smaller && !Shapeless; }
+};
+
+} // namespace cohort
+
+#endif

@@ -1,0 +1,352 @@
+// A loop is walked trip by trip while that is cheap and tells something. One
+// more walk then stands for all the trips that remain: it guesses what holds at
+// the head of each, and weakens the guess until a trip keeps it.
+#include "checks/analysis/walk/Walker.h"
+#include "llvm/IR/Instructions.h"
+#include <numeric>
+
+using namespace llvm;
+
+namespace cohort {
+
+class Walker::Summary {
+public:
+  Summary(Walker &W, const Loop &L, const Arrival &Before, Arrival Entry,
+          uint32_t FirstOwnTerm);
+  void run();
+
+private:
+  TermRef anew(TermRef Like, Agreement Agreed, uint16_t Traits);
+  bool drifts(size_t Phi) const;
+  TermRef valueAtHead(size_t Phi);
+  Arrival beginTrip();
+  bool weaken(Agreement &Known, Agreement Found);
+  bool checkPhi(size_t Phi, TermRef Head, TermRef Next);
+  bool checkMemory(TermRef Head);
+  bool checkControl(TermRef Head, TermRef Continuing);
+  void storeCarried(const LocalMemory &First, TermRef Who, Agreement Leaving);
+  void leave(TermRef Head, const PendingArrivals &Leavers);
+
+  Walker &W;
+  Terms &Pool;
+  Partitions &Classes;
+  const Loop &L;
+  LoopGuess &Guess;
+  Arrival Entry;
+  int Index;
+  unsigned Passes = 0;
+  uint32_t FirstTripTerm = 0;
+  TermRef ExitedAtHead = nullptr;
+  /// The walker's state before the trips.
+  struct {
+    TermRef Exited;
+    TermRef Finished;
+    std::optional<LocalMemory> Locals;
+  } Saved{};
+};
+
+Walker::Summary::Summary(Walker &W, const Loop &L, const Arrival &Before,
+                         Arrival Entry, uint32_t FirstOwnTerm)
+    : W(W), Pool(W.Pool), Classes(Pool.partitions()), L(L),
+      Guess(W.Guesses[&L]), Entry(std::move(Entry)), Index(W.Out.Loops.size()) {
+  if (!Guess.Stays.Threads) {
+    Guess.Stays = Classes.uniform();
+    Guess.Phis.resize(Before.Phis.size(), {nullptr, false, Classes.uniform()});
+  }
+  for (auto [Phi, Old, New] : zip(Guess.Phis, Before.Phis, this->Entry.Phis)) {
+    Phi.Step = Old == New      ? Pool.constant(0, New->Bits)
+               : New->Bits > 1 ? Pool.subtract(New, Old)
+                               : nullptr;
+    if (Phi.Step && Phi.Step->Newest >= FirstOwnTerm)
+      Phi.Step = nullptr;
+  }
+}
+
+/// An unknown value with the same parts as \p Like.
+TermRef Walker::Summary::anew(TermRef Like, Agreement Agreed, uint16_t Traits) {
+  if (!Like->is(TermKind::Tuple))
+    return Pool.unknown({Like->Bits, Agreed, Origin::LoopValue, Traits});
+  SmallVector<TermRef> Parts;
+  for (TermRef Part : Like->Operands)
+    Parts.push_back(anew(Part, Agreed, Traits));
+  return Pool.tuple(Parts);
+}
+
+/// Whether it is best described by how far it has moved from its first value.
+bool Walker::Summary::drifts(size_t Phi) const {
+  return Entry.Phis[Phi]->Bits > 1 && !Entry.Phis[Phi]->has(MayBeUndefined) &&
+         !W.Plan.stepsOf(L.getHeader())[Phi]->getType()->isFloatingPointTy();
+}
+
+TermRef Walker::Summary::valueAtHead(size_t Phi) {
+  const Carried &Known = Guess.Phis[Phi];
+  TermRef First = Entry.Phis[Phi];
+  if (Known.Step && !Known.Irregular) {
+    if (Known.Step == Pool.constant(0, First->Bits))
+      return First;
+    TermRef Trips = Pool.resize(W.Out.Loops[Index].Counter, First->Bits);
+    return Pool.add(First, Pool.apply(Operation::Mul, Trips, Known.Step));
+  }
+  if (!drifts(Phi))
+    return anew(First, Classes.meet(Known.Agreed, Pool.agreement(First)),
+                Known.Traits | First->Traits);
+  return Pool.add(
+      First, Pool.scale(anew(First, Known.Agreed, Known.Traits), Known.Stride));
+}
+
+void Walker::Summary::storeCarried(const LocalMemory &First, TermRef Who,
+                                   Agreement Leaving) {
+  SmallVector<std::pair<LocalMemory::Range, TermRef>> Values;
+  for (const auto &[Where, Known] : Guess.Memory) {
+    TermRef Old =
+        Pool.blur(bitsFor(Where.Size), First.contents(Where, Entry.Guard));
+    Agreement Agreed = Classes.meet(Known.Agreed, Pool.agreement(Old));
+    Values.emplace_back(Where, anew(Old, Classes.meet(Agreed, Leaving),
+                                    Known.Traits | Old->Traits));
+  }
+  // Where ranges overlap, each guess covers the whole of its own range.
+  for (auto [Where, Value] : Values)
+    W.Locals.store(Where, Value, Who);
+}
+
+Walker::Arrival Walker::Summary::beginTrip() {
+  FirstTripTerm = Pool.size();
+  SummarisedLoop &Record = W.Out.Loops.emplace_back();
+  Record.Code = &L;
+  Record.FirstEvent = W.Out.Events.size();
+  Record.Entry = Entry.Guard;
+  Record.Returns = Guess.Returns.has_value();
+  Record.Counter = Pool.input({32, Classes.uniform(), Origin::Iteration,
+                               LoopCount, 0, INT32_MAX, Index});
+  auto Still = [&](Agreement Agreed) {
+    Terms::Leaf Spec{1, Agreed, Origin::StillLooping, LoopCount};
+    Spec.Number = Index;
+    return Pool.input(Spec);
+  };
+  Arrival Head{nullptr, Pool.both(Still(Guess.Stays), Entry.Guard), {}};
+  if (Guess.Returns) {
+    TermRef Gone = Pool.without(Entry.Guard, Still(*Guess.Returns));
+    W.Exited = Pool.either(W.Exited, Gone);
+    W.Finished = Pool.either(W.Finished, Gone);
+    Head.Guard = Pool.without(Head.Guard, Gone);
+  }
+  ExitedAtHead = W.Exited;
+  for (size_t Phi = 0; Phi < Entry.Phis.size(); ++Phi)
+    Head.Phis.push_back(valueAtHead(Phi));
+  return Head;
+}
+
+/// Says whether the guess held. A slow descent is cut short.
+bool Walker::Summary::weaken(Agreement &Known, Agreement Found) {
+  constexpr unsigned PatientPasses = 5;
+  Agreement Both = Classes.meet(Known, Found);
+  if (Both == Known)
+    return true;
+  Known = Passes < PatientPasses ? Both : Classes.perThread();
+  return false;
+}
+
+bool Walker::Summary::checkPhi(size_t Phi, TermRef Head, TermRef Next) {
+  Carried &Known = Guess.Phis[Phi];
+  TermRef Moved = Next == Head     ? Pool.constant(0, Head->Bits)
+                  : Head->Bits > 1 ? Pool.subtract(Next, Head)
+                                   : nullptr;
+  bool Held = true;
+  if (Known.Step && !Known.Irregular) {
+    if (Moved == Known.Step)
+      return true;
+    Known.Irregular = true;
+    Held = false;
+  }
+  uint16_t Traits = Next->Traits & ~MayBeUndefined;
+  if (drifts(Phi)) {
+    // A pointer that only moves a little stays in its object.
+    constexpr int64_t Far = 1 << 19;
+    if (!Moved->has(AnyAddress) && Moved->at(0) < Far && Moved->at(0) > -Far)
+      Traits &= ~AnyAddress;
+    uint64_t Stride =
+        std::gcd(Known.Stride, MinAlign(Moved->divisor(), uint64_t{1} << 20));
+    Stride = Moved->divisor() == 0 ? Known.Stride : Stride;
+    Held &= std::exchange(Known.Stride, Stride) == Stride;
+  }
+  constexpr uint16_t Significant = AnyAddress | FromActiveMask;
+  Held &= (Traits & ~Known.Traits & ~Head->Traits & Significant) == 0;
+  Known.Traits |= Traits;
+  return weaken(Known.Agreed, Pool.agreement(drifts(Phi) ? Moved : Next)) &&
+         Held;
+}
+
+bool Walker::Summary::checkMemory(TermRef Head) {
+  bool Held = true;
+  for (LocalMemory::Range Where : W.Locals.takeWritten())
+    Held &= !Guess.Memory
+                 .try_emplace(Where, Carried{nullptr, true, Classes.uniform()})
+                 .second;
+  for (auto &[Where, Known] : Guess.Memory) {
+    TermRef Next = Pool.blur(0, W.Locals.contents(Where, Head));
+    Known.Traits |= Next->Traits;
+    Held &= weaken(Known.Agreed, Pool.agreement(Next));
+  }
+  return Held;
+}
+
+bool Walker::Summary::checkControl(TermRef Head, TermRef Continuing) {
+  TermRef Continues = W.Out.Loops[Index].Continues =
+      Pool.given(Continuing, Head);
+  TermRef Returns =
+      Pool.given(Pool.both(Pool.without(W.Exited, ExitedAtHead), Head), Head);
+  if (Pool.never(Returns))
+    return weaken(Guess.Stays, Pool.agreement(Continues));
+  // Whether a thread would go on had it not returned, in the simplest form that
+  // is right for those that did not.
+  Agreement Stays = Pool.agreement(Continues);
+  for (TermRef Guessed :
+       {Pool.inSomeOf(Continues, Pool.everyone(), Scope::Block),
+        Pool.given(Continues, Pool.negate(Returns)),
+        Pool.either(Continues, Returns)})
+    if (Pool.both(Pool.without(Guessed, Returns), Head) == Continuing &&
+        Pool.agreement(Guessed).Threads->Classes < Stays.Threads->Classes)
+      Stays = Pool.agreement(Guessed);
+  bool Held = Guess.Returns.has_value();
+  Guess.Returns = Guess.Returns.value_or(Classes.uniform());
+  Held &= weaken(Guess.Stays, Stays);
+  return weaken(*Guess.Returns, Classes.meet(Stays, Pool.agreement(Returns))) &&
+         Held;
+}
+
+/// Sends each thread that entered out through one of the exits.
+void Walker::Summary::leave(TermRef Head, const PendingArrivals &Leavers) {
+  struct Exit {
+    const BasicBlock *To;
+    Arrival Sent;
+    bool Returns;
+  };
+  TermRef Returned = Pool.without(W.Exited, ExitedAtHead);
+  TermRef Stayers = Pool.without(Head, Returned);
+  SmallVector<Exit> Ways;
+  Agreement Ordinary = Guess.Stays;
+  Agreement Any = Classes.meet(Guess.Stays, Guess.Returns.value_or(Ordinary));
+  for (const auto &[To, All] : Leavers)
+    for (const Arrival &Sent : All) {
+      bool Returns = Pool.implies(Sent.Guard, Returned);
+      Ways.push_back({To, Sent, Returns});
+      Any = Classes.meet(Any, Pool.agreement(Pool.given(Sent.Guard, Head)));
+      if (!Returns)
+        Ordinary = Classes.meet(
+            Ordinary, Pool.agreement(Pool.given(Sent.Guard, Stayers)));
+    }
+  stable_sort(
+      Ways, [](const Exit &A, const Exit &B) { return A.Returns > B.Returns; });
+  W.Exited = Saved.Exited;
+  W.Finished = Saved.Finished;
+  TermRef Left = Entry.Guard;
+  for (Exit &Way : Ways) {
+    Agreement Agreed = Way.Returns ? Any : Ordinary;
+    TermRef Who =
+        &Way == &Ways.back()
+            ? Left
+            : Pool.both(Pool.unknown({1, Agreed, Origin::LoopValue}), Left);
+    Left = Pool.without(Left, Who);
+    Way.Sent.Guard = Who;
+    // Threads that leave at different trips take different values with them.
+    for (TermRef &Value : Way.Sent.Phis)
+      if (Value->Newest >= FirstTripTerm)
+        Value = anew(Value, Classes.meet(Agreed, Pool.agreement(Value)),
+                     Value->Traits);
+    if (Way.Returns) {
+      W.Exited = Pool.either(W.Exited, Who);
+      W.Finished = Pool.either(W.Finished, Who);
+    }
+    W.deliver(Way.To, std::move(Way.Sent));
+  }
+  if (Saved.Locals) {
+    W.Locals = *Saved.Locals;
+    storeCarried(*Saved.Locals, Entry.Guard, Ordinary);
+  }
+}
+
+void Walker::Summary::run() {
+  Trace &Out = W.Out;
+  Saved = {W.Exited, W.Finished, std::nullopt};
+  if (W.Plan.contentsOf(&L).WritesLocal)
+    Saved.Locals = W.Locals;
+  auto Sizes =
+      std::tuple(Out.Events.size(), Out.Branches.size(), Out.Subscripts.size());
+  PendingArrivals Outside = std::exchange(W.Pending, {});
+  int Outer = std::exchange(W.CurrentLoop, Index);
+  TermRef HeadGuard = nullptr;
+  for (bool Held = false; !Held && !W.overBudget(); ++Passes) {
+    Out.Events.resize(std::get<0>(Sizes));
+    Out.Branches.resize(std::get<1>(Sizes));
+    Out.Subscripts.resize(std::get<2>(Sizes));
+    Out.Loops.resize(Index);
+    W.Pending.clear();
+    W.Exited = Saved.Exited;
+    W.Finished = Saved.Finished;
+    Arrival Head = beginTrip();
+    HeadGuard = Head.Guard;
+    if (Saved.Locals) {
+      W.Locals = *Saved.Locals;
+      storeCarried(*Saved.Locals, Entry.Guard, Classes.uniform());
+      W.Locals.takeWritten();
+    }
+    W.walkTrip(L, Head);
+    std::optional<Arrival> Next = W.take(L.getHeader());
+    Held = checkControl(Head.Guard, Next ? Next->Guard : Pool.truth(false));
+    for (size_t Phi = 0; Next && Phi < Head.Phis.size(); ++Phi)
+      Held &= checkPhi(Phi, Head.Phis[Phi], Next->Phis[Phi]);
+    if (Saved.Locals)
+      Held &= checkMemory(Head.Guard);
+    Out.Loops[Index].EndEvent = Out.Events.size();
+  }
+  W.CurrentLoop = Outer;
+  PendingArrivals Leavers = std::exchange(W.Pending, std::move(Outside));
+  if (!W.overBudget())
+    leave(HeadGuard, Leavers);
+}
+
+void Walker::walkTrip(const Loop &L, const Arrival &In) {
+  walkBlock(L.getHeader(), In);
+  walkRegion(&L);
+}
+
+void Walker::walkLoop(const Loop &L) {
+  std::optional<Arrival> Now = take(L.getHeader());
+  if (!Now)
+    return;
+  if (!Plan.isLive(&L)) {
+    const BasicBlock *After = L.getUniqueExitBlock();
+    const BasicBlock *From =
+        *find_if(predecessors(After),
+                 [&](const BasicBlock *B) { return L.contains(B); });
+    deliver(After, {From, Now->Guard, {}});
+    return;
+  }
+  // How many trips to walk, in all and of those that depend on input, and how
+  // many steps to spend on them. Two trips show a race across the back edge.
+  constexpr uint64_t ThriftyAfter = 300'000;
+  KernelPlan::Contents Holds = Plan.contentsOf(&L);
+  bool Detailed = CurrentLoop == NoLoop && Steps < ThriftyAfter;
+  unsigned MostTrips = Holds.HandsOff ? 256 : 64;
+  unsigned MostOpenTrips =
+      Detailed && (Holds.Syncs || Holds.TouchesShared) ? 2 : 1;
+  uint64_t Allowance = Steps >= ThriftyAfter ? 100
+                       : !Detailed           ? 600
+                       : Holds.Syncs         ? 12'000
+                                             : 1'500;
+  uint64_t FirstStep = Steps;
+  for (unsigned Trips = 1, OpenTrips = 0;; ++Trips) {
+    uint32_t FirstOwnTerm = Pool.size();
+    walkTrip(L, *Now);
+    std::optional<Arrival> Next = take(L.getHeader());
+    if (!Next || overBudget())
+      return;
+    OpenTrips += !Pool.given(Next->Guard, Now->Guard)->isFixed();
+    if (OpenTrips >= MostOpenTrips || Trips >= MostTrips ||
+        (Steps - FirstStep > Allowance && Trips >= MostOpenTrips))
+      return Summary(*this, L, *Now, std::move(*Next), FirstOwnTerm).run();
+    Now = std::move(Next);
+  }
+}
+
+} // namespace cohort
