@@ -1,5 +1,9 @@
 add_subdirectory(facts)
 add_subdirectory(lower/clang)
-add_subdirectory(analysis/launch)
+add_subdirectory(lower/ir)
+add_subdirectory(analysis)
+add_subdirectory(rules)
 
-cohort_library(cohortEngine SOURCES Engine.cpp LINK cohortFacts)
+file(GLOB sources CONFIGURE_DEPENDS engine/*.cpp)
+cohort_library(cohortEngine SOURCES ${sources}
+  LINK cohortLaunch cohortNormalise cohortRules)

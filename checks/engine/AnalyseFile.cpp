@@ -1,0 +1,54 @@
+#include "checks/analysis/launch/FindLaunches.h"
+#include "checks/engine/ModuleCheck.h"
+#include "checks/lower/LoweredUnit.h"
+#include "checks/lower/ir/Bitcode.h"
+
+using namespace llvm;
+
+namespace cohort {
+
+Error validate(const Options &Opts) { return contractsOf(Opts).takeError(); }
+
+FileFacts analyseFile(LoweredUnit Unit, const Options &Opts) {
+  FileFacts Facts;
+  Facts.File = Unit.File;
+  Facts.Skipped = std::move(Unit.Skipped);
+  Facts.UninstantiatedTemplates = Unit.UninstantiatedTemplates;
+  if (Unit.Host)
+    Facts.Host = findLaunches(*Unit.Host);
+  Unit.Host.reset();
+  if (!Unit.Device)
+    return Facts;
+
+  StringMap<SmallVector<const Launch *>> Launches;
+  for (const Launch &Each : Facts.Host.Launches)
+    Launches[Each.Kernel].push_back(&Each);
+  for (const std::string &Escaped : Facts.Host.EscapedKernels)
+    Launches[Escaped].push_back(nullptr);
+
+  ModuleCheck Checker(*Unit.Device, Opts);
+  std::vector<Function *> Entries = Checker.entries();
+  for (const Function *F : Checker.imports())
+    Facts.Imports.push_back(F->getName().str());
+  SmallVector<const Function *> ForJoin;
+  for (const Function &F : *Unit.Device)
+    if (isExported(F)) {
+      ForJoin.push_back(&F);
+      Facts.Exports.push_back(F.getName().str());
+    }
+  for (const Function *F : Entries)
+    if (!isExported(*F) &&
+        (Checker.callsImport(*F) ||
+         any_of(Launches[F->getName()],
+                [](const Launch *Each) { return !Each || Each->Open; })))
+      ForJoin.push_back(F);
+  Facts.Bitcode = extractBitcode(*Unit.Device, ForJoin);
+
+  Facts.Findings = Checker.hiddenSyncs();
+  for (Function *F : Entries)
+    Facts.Kernels.push_back(Checker.check(*F, Launches[F->getName()]));
+  Facts.Hovers = Checker.takeHovers();
+  return Facts;
+}
+
+} // namespace cohort

@@ -1,0 +1,21 @@
+// How far threads agree on each variable, for the editor to show.
+#ifndef COHORT_CHECKS_ENGINE_HOVERS_H
+#define COHORT_CHECKS_ENGINE_HOVERS_H
+
+#include "checks/analysis/walk/Trace.h"
+
+namespace cohort {
+
+class HoverTable {
+public:
+  void add(const Trace &Code);
+  std::vector<Note> take();
+
+private:
+  /// The widest scope over which the value is uniform at every visit.
+  std::map<SourceLoc, Scope> Uniform;
+};
+
+} // namespace cohort
+
+#endif

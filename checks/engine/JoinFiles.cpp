@@ -1,0 +1,197 @@
+#include "checks/analysis/launch/FindLaunches.h"
+#include "checks/engine/KernelCheck.h"
+#include "checks/engine/ModuleCheck.h"
+#include "checks/facts/Encoding.h"
+#include "checks/lower/ir/Bitcode.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/Module.h"
+#include <set>
+
+using namespace llvm;
+
+namespace cohort {
+namespace {
+
+using LaunchTable = StringMap<SmallVector<const Launch *>>;
+
+class Join {
+public:
+  Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts);
+  ProjectReport run();
+
+private:
+  /// The files that define a name; none if their paths differ.
+  ArrayRef<size_t> definersOf(StringRef Name) const;
+  void routeLaunches();
+  bool hasChanged(size_t File, const KernelReport &Kernel);
+  Error linkImports(Module &Into);
+  Error revisit(size_t File, std::vector<KernelReport> &Kernels,
+                FileOutcome &Out);
+
+  ArrayRef<FileFacts> Files;
+  ArrayRef<Options> Opts;
+  StringMap<SmallVector<size_t, 1>> Definers;
+  StringSet<> Imported;
+  std::vector<std::vector<Launch>> Joined;
+  /// For each file, the launches of its kernels, before and after the join.
+  std::vector<LaunchTable> Before, After;
+};
+
+} // namespace
+
+Join::Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts)
+    : Files(Files), Opts(Opts), Before(Files.size()), After(Files.size()) {
+  for (auto [Index, File] : enumerate(Files)) {
+    for (const std::string &Name : File.Exports)
+      Definers[Name].push_back(Index);
+    Imported.insert_range(File.Imports);
+  }
+  routeLaunches();
+}
+
+ArrayRef<size_t> Join::definersOf(StringRef Name) const {
+  auto Found = Definers.find(Name);
+  if (Found == Definers.end() ||
+      !all_equal(map_range(Found->second,
+                           [&](size_t I) { return StringRef(Files[I].File); })))
+    return {};
+  return Found->second;
+}
+
+void Join::routeLaunches() {
+  Joined = joinLaunches(to_vector(
+      map_range(Files, [](const FileFacts &File) { return &File.Host; })));
+  for (auto [Index, File] : enumerate(Files)) {
+    StringSet<> Own;
+    for (const KernelReport &Kernel : File.Kernels)
+      Own.insert(Kernel.Symbol);
+    for (const Launch &Each : File.Host.Launches)
+      Before[Index][Each.Kernel].push_back(&Each);
+    size_t Here = Index;
+    auto Route = [&](StringRef Kernel, const Launch *Each) {
+      for (size_t Target :
+           Own.contains(Kernel) ? ArrayRef(Here) : definersOf(Kernel))
+        After[Target][Kernel].push_back(Each);
+    };
+    for (const Launch &Each : Joined[Index])
+      Route(Each.Kernel, Each.Loc ? &Each : nullptr);
+    for (const std::string &Escaped : File.Host.EscapedKernels) {
+      Before[Index][Escaped].push_back(nullptr);
+      Route(Escaped, nullptr);
+    }
+  }
+}
+
+bool Join::hasChanged(size_t File, const KernelReport &Kernel) {
+  auto Contents = [&](LaunchTable &Table) {
+    std::set<std::string> All;
+    for (const Launch *Each : Table[Kernel.Symbol])
+      All.insert(Each ? encode(*Each) : "");
+    return All;
+  };
+  return Contents(Before[File]) != Contents(After[File]) ||
+         (Kernel.IsIncomplete &&
+          any_of(Files[File].Imports,
+                 [&](StringRef Name) { return !definersOf(Name).empty(); }));
+}
+
+Error Join::linkImports(Module &Into) {
+  StringSet<> Tried;
+  for (;;) {
+    const auto Missing = find_if(Into, [&](const Function &F) {
+      return F.isDeclaration() && !F.use_empty() &&
+             F.getCallingConv() != CallingConv::PTX_Kernel &&
+             !definersOf(F.getName()).empty() &&
+             Tried.insert(F.getName()).second;
+    });
+    if (Missing == Into.end())
+      return Error::success();
+    size_t From = definersOf(Missing->getName()).front();
+    if (Error Bad = linkBitcode(Into, Files[From].Bitcode, [&](StringRef Name) {
+          return is_contained(definersOf(Name), From);
+        }))
+      return Bad;
+  }
+}
+
+Error Join::revisit(size_t File, std::vector<KernelReport> &Kernels,
+                    FileOutcome &Out) {
+  SmallVector<KernelReport *> Stale;
+  for (KernelReport &Kernel : Kernels)
+    if (hasChanged(File, Kernel))
+      Stale.push_back(&Kernel);
+  if (Stale.empty() || Files[File].Bitcode.empty())
+    return Error::success();
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> Device =
+      readBitcode(Files[File].Bitcode, Context);
+  if (!Device)
+    return Device.takeError();
+  if (Error Bad = linkImports(**Device))
+    return Bad;
+  ModuleCheck Checker(**Device, Opts[File]);
+  append_range(Out.Findings, Checker.hiddenSyncs());
+  for (KernelReport *Kernel : Stale)
+    if (Function *F = (*Device)->getFunction(Kernel->Symbol);
+        F && !F->isDeclaration())
+      *Kernel = Checker.check(*F, After[File][Kernel->Symbol]);
+  return Error::success();
+}
+
+ProjectReport Join::run() {
+  ProjectReport Report;
+  std::vector<SiteVerdict> Uncalled;
+  for (auto [Index, File] : enumerate(Files)) {
+    FileOutcome &Out =
+        Report.Files.emplace_back(FileOutcome{File.Skipped, File.Findings});
+    std::vector<KernelReport> Kernels = File.Kernels;
+    // A function that another file calls is judged with its callers.
+    erase_if(Kernels, [&](const KernelReport &Each) {
+      return !Each.IsKernel && Imported.contains(Each.Symbol) &&
+             !definersOf(Each.Symbol).empty();
+    });
+    if (Error Bad = revisit(Index, Kernels, Out))
+      Out.Skipped.push_back({{File.File, 1, 1},
+                             "what depends on other files was not analysed: " +
+                                 toString(std::move(Bad))});
+    for (const KernelReport &Kernel : Kernels) {
+      append_range(Out.Findings, Kernel.Findings);
+      if (Kernel.Skipped)
+        Out.Skipped.push_back(*Kernel.Skipped);
+      // A header's unused helpers are no sites of this project.
+      for (const SiteVerdict &Site : Kernel.Sites)
+        if (Kernel.IsKernel || Kernel.IsExported || Site.Loc.File == File.File)
+          (Kernel.IsKernel ? Report.Sites : Uncalled).push_back(Site);
+      Report.Kernels += Kernel.IsKernel;
+      Report.KernelsThatSync += Kernel.IsKernel && !Kernel.Sites.empty();
+    }
+  }
+  mergeSites(Report.Sites);
+  auto VerdictAt = [&](const SourceLoc &Loc) -> std::optional<Verdict> {
+    auto At = partition_point(
+        Report.Sites, [&](const SiteVerdict &S) { return S.Loc < Loc; });
+    return At != Report.Sites.end() && At->Loc == Loc
+               ? std::optional(At->Result)
+               : std::nullopt;
+  };
+  erase_if(Uncalled,
+           [&](const SiteVerdict &Site) { return VerdictAt(Site.Loc); });
+  append_range(Report.Sites, Uncalled);
+  mergeSites(Report.Sites);
+  for (FileOutcome &Out : Report.Files) {
+    erase_if(Out.Findings, [&](const Finding &Each) {
+      return Each.Id == Check::Unproved &&
+             VerdictAt(Each.Loc) != Verdict::Unknown;
+    });
+    stable_sort(Out.Findings, [](const Finding &A, const Finding &B) {
+      return std::tie(A.Loc, A.Id) < std::tie(B.Loc, B.Id);
+    });
+  }
+  return Report;
+}
+
+ProjectReport joinFiles(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts) {
+  return Join(Files, Opts).run();
+}
+
+} // namespace cohort

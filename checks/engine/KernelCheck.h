@@ -1,0 +1,25 @@
+// Runs the rules on one kernel at each of its launches.
+#ifndef COHORT_CHECKS_ENGINE_KERNELCHECK_H
+#define COHORT_CHECKS_ENGINE_KERNELCHECK_H
+
+#include "checks/analysis/plan/KernelPlan.h"
+#include "checks/facts/FileFacts.h"
+
+namespace cohort {
+
+/// A null launch stands for those that are not in sight. Adds to \p Hovers what
+/// the kernel's probes show.
+void checkKernel(const KernelPlan &Plan,
+                 llvm::ArrayRef<const Launch *> Launches, KernelReport &Out,
+                 std::vector<Note> &Hovers);
+
+/// The part that needs no analysis of the kernel's code.
+void checkLaunches(const DeviceCode &Code, const llvm::Function &Kernel,
+                   llvm::ArrayRef<const Launch *> Launches, KernelReport &Out);
+
+/// Keeps one verdict for each place, the worst, in source order.
+void mergeSites(std::vector<SiteVerdict> &Sites);
+
+} // namespace cohort
+
+#endif

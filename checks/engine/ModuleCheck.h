@@ -1,0 +1,47 @@
+// Checks the kernels of one device module.
+#ifndef COHORT_CHECKS_ENGINE_MODULECHECK_H
+#define COHORT_CHECKS_ENGINE_MODULECHECK_H
+
+#include "checks/Engine.h"
+#include "checks/lower/ir/Normaliser.h"
+
+namespace cohort {
+
+llvm::Expected<Contracts> contractsOf(const Options &Opts);
+
+/// Other files can refer to it without defining it themselves.
+bool isExported(const llvm::Function &F);
+
+class ModuleCheck {
+public:
+  ModuleCheck(llvm::Module &Module, const Options &Opts);
+
+  /// The user's kernels, library kernels that run a sync of the user's, and
+  /// the user's device functions that nothing calls.
+  std::vector<llvm::Function *> entries() const;
+  /// The user's functions that are called here and have no body.
+  std::vector<llvm::Function *> imports() const;
+  bool callsImport(const llvm::Function &F) const {
+    return Calls.of(F).CallsImport;
+  }
+
+  /// To call before any entry is checked.
+  std::vector<Finding> hiddenSyncs() const;
+  /// A null launch stands for those that are not in sight.
+  KernelReport check(llvm::Function &Entry,
+                     llvm::ArrayRef<const Launch *> Launches);
+  std::vector<Note> takeHovers() { return std::move(Hovers); }
+
+private:
+  const Options &Opts;
+  Contracts Known;
+  DeviceCode Code;
+  CallEffects Calls;
+  Normaliser Simplifier;
+  bool Probed = false;
+  std::vector<Note> Hovers;
+};
+
+} // namespace cohort
+
+#endif
