@@ -55,13 +55,13 @@ static std::string resolveProgram(StringRef Name, StringRef Directory) {
   return Name.contains('/') ? resolvePath(Name, Directory) : Name.str();
 }
 
-/// Whether the folder is a toolkit's include folder, or lies within one.
-static bool isInToolkit(StringRef Folder) {
+/// The toolkit's include folder that this is or lies within, if any.
+static StringRef enclosingToolkit(StringRef Folder) {
   for (; Folder.size() > 1; Folder = sys::path::parent_path(Folder))
     if (sys::path::filename(Folder) == "include" &&
         sys::fs::exists(Folder + "/crt/host_defines.h"))
-      return true;
-  return false;
+      return Folder;
+  return {};
 }
 
 /// Makes the argument's path absolute. Empty if the argument is not needed.
@@ -73,8 +73,8 @@ static std::string settlePath(StringRef Argument, StringRef Directory,
     std::string Here = resolvePath(Path, Directory);
     return sys::fs::exists(Here) ? "-include" + Here : Argument.str();
   }
-  for (StringRef Flag :
-       {"-iquote", "--sysroot=", "--gcc-toolchain=", "--gcc-install-dir="})
+  for (StringRef Flag : {"-iquote", "-idirafter", "--sysroot=",
+                         "--gcc-toolchain=", "--gcc-install-dir="})
     if (Path.consume_front(Flag))
       return Flag.str() + resolvePath(Path, Directory);
 
@@ -88,7 +88,12 @@ static std::string settlePath(StringRef Argument, StringRef Directory,
         std::string("/usr/include")})
     if (sys::fs::equivalent(Folder, Own))
       return {};
-  return (IsSystem || isInToolkit(Folder) ? "-isystem" : "-I") + Folder;
+  StringRef Headers = enclosingToolkit(Folder);
+  if (Headers.empty())
+    return (IsSystem ? "-isystem" : "-I") + Folder;
+  // Another toolkit than the chosen one may only supply what that one lacks.
+  bool IsChosen = sys::fs::equivalent(Headers, Cuda.Root + "/include");
+  return (IsChosen ? "-isystem" : "-idirafter") + Folder;
 }
 
 static std::vector<std::string>

@@ -104,7 +104,8 @@ static void describeSignature(const FunctionDecl &F, FunctionInfo &Info) {
       Class = Special->getSpecializedTemplate()->getTemplatedDecl();
     Info.AnnotatedGroup =
         std::max(Info.AnnotatedGroup, annotatedScope(*Class, "cohort.group"));
-    if (!(Class = Class->getDefinition()))
+    Class = Class->getDefinition();
+    if (!Class)
       continue;
     for (const CXXBaseSpecifier &Base : Class->bases())
       Add(Base.getType());

@@ -2,6 +2,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
+#include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Support/Path.h"
 
@@ -17,7 +18,7 @@ SourceLoc placeOf(SourceLocation Loc, const SourceManager &Sources) {
   if (Place.isInvalid())
     return {};
   SmallString<256> Path(Place.getFilename());
-  sys::path::make_absolute("/", Path);
+  Sources.getFileManager().makeAbsolutePath(Path); // #line may name any path.
   sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
   return {std::string(Path), Place.getLine(), Place.getColumn()};
 }

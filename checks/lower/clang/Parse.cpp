@@ -158,6 +158,7 @@ void ParseAction::run() {
       FrontendInputFile(Request.MainFile, InputKind(Language::CUDA))};
   Frontend.SkipFunctionBodies = true; // Recorder decides which.
   Options->getCodeGenOpts().MainFileName = Request.MainFile.str();
+  Options->getCodeGenOpts().DebugCompilationDir = Request.Job.Compile.Directory;
   for (const Precompiled &Header : Request.Layers) {
     Errors.SawError |= Header.Manifest.HasErrors;
     Request.Files->addScratch(pathOf(Header), Header.Bytes);

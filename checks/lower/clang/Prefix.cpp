@@ -36,6 +36,7 @@ struct Step {
   /// The same directive, in a form that means the same from any folder.
   std::string Text;
   bool IsInclude;
+  bool IsUserHeader = false;
 };
 
 class Prefix {
@@ -122,7 +123,8 @@ void Prefix::addFile(const std::string &Path) {
     std::string Found = Header.empty() ? "" : findUserHeader(Header, Path);
     if (StringRef(Found).find_first_of("\"\n") != StringRef::npos)
       return;
-    if (!Found.empty())
+    Next.IsUserHeader = !Found.empty();
+    if (Next.IsUserHeader)
       Next.Text = formatv("#include \"{0}\"\n", Found);
     else
       Next.Text =
@@ -145,8 +147,15 @@ std::vector<PrefixLayer> prefixLayers(const LowerJob &Job) {
   Prefix Start(Job);
   std::vector<PrefixLayer> Layers;
   std::vector<const Step *> Taken;
+  std::vector<unsigned> Ends = Job.SharedDirectives;
+  // An edit to one of the user's headers should not cost the libraries before
+  // it.
+  if (Ends.front() == LowerJob::AllDirectives)
+    Ends.insert(Ends.begin(), find_if(Start.Steps, [](const Step &S) {
+                                return S.IsUserHeader;
+                              }) - Start.Steps.begin());
   size_t Begin = 0;
-  for (size_t End : Job.SharedDirectives) {
+  for (size_t End : Ends) {
     End = std::min(End, Start.Steps.size());
     while (End > Begin && !Start.Steps[End - 1].IsInclude)
       --End;

@@ -68,9 +68,12 @@ TEST_F(Planning, MakesPathsAbsolute) {
 
 TEST_F(Planning, TreatsToolkitsAsSystemFolders) {
   Folder.toolkit("other", 12090);
-  EXPECT_EQ(arguments("-Icuda/include -Iother/include/cub -Ix -isystem x"),
-            (Words{"-isystem" + Folder / "other/include/cub",
-                   "-isystem" + Folder / "x"}));
+  EXPECT_EQ(
+      arguments(
+          "-Icuda/include -Icuda/include/cub -Iother/include -Ix -isystem x"),
+      (Words{"-isystem" + Folder / "cuda/include/cub",
+             "-idirafter" + Folder / "other/include",
+             "-isystem" + Folder / "x"}));
 }
 
 TEST_F(Planning, OrdersExtraFlags) {

@@ -58,8 +58,7 @@ COHORT_ATOMIC void __nv_atomic_exchange(volatile __T *__address, __T *__value,
   __atomic_exchange(__address, __value, __result, __ATOMIC_SEQ_CST);
 }
 COHORT_ATOMIC __remove_cv(__T)
-    __nv_atomic_exchange_n(__T *__address, __remove_cv(__T) __value, int,
-                           int = 0) {
+__nv_atomic_exchange_n(__T *__address, __remove_cv(__T) __value, int, int = 0) {
   __atomic_exchange(__address, &__value, &__value, __ATOMIC_SEQ_CST);
   return __value;
 }
