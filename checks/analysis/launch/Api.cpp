@@ -24,7 +24,8 @@ static StringMap<Api> makeTable() {
   Add(Api::GraphNode, {"cudaGraphAddKernelNode", "cudaGraphKernelNodeSetParams",
                        "cudaGraphExecKernelNodeSetParams"});
   Add(Api::GraphNode, {"cuGraphAddKernelNode", "cuGraphKernelNodeSetParams",
-                       "cuGraphExecKernelNodeSetParams"});
+                       "cuGraphExecKernelNodeSetParams",
+                       "cuda::__driver::__graphAddKernelNode"});
   Add(Api::KernelHandle,
       {"cudaGetFuncBySymbol", "cudaGetKernel", "cuKernelGetFunction"});
   Add(Api::ReturnKernelHandle, {"cuda::__driver::__kernelGetFunction"});

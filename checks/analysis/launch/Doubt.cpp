@@ -15,9 +15,13 @@ static bool haveSameBlock(const Launch &A, const Launch &B) {
 
 static bool partOnMachine(const Path *A, const Path *B) {
   const Path *Shared = commonStart(A, B);
-  return Shared != A && Shared != B &&
-         stepAfter(Shared, A)->Condition->has(Machine) &&
-         stepAfter(Shared, B)->Condition->has(Machine);
+  if (Shared == A || Shared == B)
+    return false;
+  const Term *First = stepAfter(Shared, A)->Condition;
+  const Term *Second = stepAfter(Shared, B)->Condition;
+  if (Second->is(Op::Not))
+    std::swap(First, Second);
+  return First->is(Op::Not) && First->Ops[0] == Second && Second->has(Machine);
 }
 
 /// Where the GPU's model picks between launches of one kernel, each may be

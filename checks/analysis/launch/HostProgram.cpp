@@ -98,7 +98,7 @@ void HostProgram::add(Module &M) {
     bool IsImport = isImport(G);
     const auto *F = dyn_cast<Function>(&G);
     if (!kernelName(G).empty() || startsLaunch(findApi(G.getName())) ||
-        (F && G.getName().contains("__launchKernel") &&
+        (F && G.getName().contains("__driver") &&
          startsLaunch(describe(*F).Model)) ||
         (IsImport && Others.Launches && Others.Launches(G.getName())))
       Launchers.insert(&G);
