@@ -31,6 +31,9 @@ struct Entry {
 static constexpr StringRef ResultsFolder = "/cohort-results";
 static constexpr StringRef PchFolder = "/cohort-pch";
 
+/// What the smallest file counts as, so that their number is bounded too.
+static constexpr uint64_t DiskBlock = 4096;
+
 Expected<Cache> Cache::open(StringRef Folder, unsigned MaxMiB) {
   Cache Result;
   Result.Folder = absolutePath(Folder);
@@ -146,8 +149,8 @@ void Cache::trim() const {
          End;
          It != End && !Failure; It.increment(Failure))
       if (auto Status = It->status(); Status && fs::is_regular_file(*Status))
-        Files.emplace_back(Status->getLastModificationTime(), Status->getSize(),
-                           It->path());
+        Files.emplace_back(Status->getLastModificationTime(),
+                           std::max(Status->getSize(), DiskBlock), It->path());
   }
   sort(Files, std::greater<>());
   uint64_t Total = 0;
