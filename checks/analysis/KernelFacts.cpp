@@ -136,6 +136,29 @@ void KernelFacts::addCoveringRuns() {
   }
 }
 
+/// A loop that makes no trip at all is not counted as a way past its barriers.
+void KernelFacts::addRunsThatSkipBarriers() {
+  constexpr unsigned MostAttempts = 3;
+  DenseSet<const Instruction *> Done;
+  const Event *Barrier = nullptr;
+  for (const Event &E : Code->Events) {
+    if (E.What->ordersBlock())
+      Barrier = &E;
+    if (!Barrier || !E.touchesShared() || E.Undisturbed || E.Loop != NoLoop ||
+        Barrier->Guard->isFixed() || Done.contains(Barrier->At))
+      continue;
+    const Loop *Around =
+        Code->Plan.loops().getLoopFor(Barrier->At->getParent());
+    TermRef Goal = Code->Pool.without(E.Guard, Barrier->Guard);
+    if ((Around && !Around->contains(E.At)) || Code->Pool.never(Goal) ||
+        Goal->has(Unmodelled) || !Code->Pool.isUniform(Barrier->Guard))
+      continue;
+    addRun(satisfy(*Code, {{Goal, Goal->Members->first()}}, Inputs()));
+    if (Done.insert(Barrier->At); Done.size() == MostAttempts)
+      return;
+  }
+}
+
 std::deque<Run> &KernelFacts::runs() {
   if (Runs)
     return *Runs;
@@ -157,6 +180,7 @@ std::deque<Run> &KernelFacts::runs() {
       addRun(Parted->Given);
   }
   addCoveringRuns();
+  addRunsThatSkipBarriers();
   return *Runs;
 }
 

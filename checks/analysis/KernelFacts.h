@@ -63,6 +63,7 @@ public:
 private:
   void addRun(std::optional<Inputs> Given);
   void addCoveringRuns();
+  void addRunsThatSkipBarriers();
 
   std::unique_ptr<Trace> Code;
   bool Refute;

@@ -3,8 +3,7 @@
 version: 1
 
 groups:
-  # A thread_group can stand for a group of any width.
-  - {type: "cooperative_groups::thread_group", scope: grid}
+  - {type: "cooperative_groups::thread_group", scope: grid, base: true}
   - {type: "cooperative_groups::coalesced_group", scope: warp}
   - {type: "cooperative_groups::thread_block_tile", scope: squad}
   - {type: "cooperative_groups::thread_block", scope: block}
@@ -97,8 +96,10 @@ functions:
     group-size: Size
     needs-values: true
     result: uniform
-  - name: "cooperative_groups::details::sync_warps*"
+  - name: "cooperative_groups::details::sync_warps{,_arrive,_wait*,_release,_last_releases}"
     barrier: other
+  - name: "cooperative_groups::details::sync_warps_reset"
+    sync: thread
 
   # libcu++'s barriers and pipelines.
   - name: ["cuda::init", "cuda::barrier::barrier"]

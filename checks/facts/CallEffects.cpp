@@ -106,6 +106,7 @@ void CallEffects::scan(const Function &F, Node &Into) const {
           addSync(Own, static_cast<Scope>(Group->getZExtValue()), Call);
       }
       Own.Matters |= Name.starts_with("cohort_checker_");
+      Own.Aborts |= isAbort(Name);
       // A launch from the device is no call.
       if (!Callee->isIntrinsic() &&
           Callee->getCallingConv() != CallingConv::PTX_Kernel)

@@ -89,7 +89,7 @@ Error Contracts::add(StringRef Path, StringRef Text) {
   if (!Document)
     return Document.takeError();
   for (const GroupEntry &Entry : Document->Groups)
-    Groups[Entry.Type] = Entry.Group;
+    Groups[Entry.Type] = Entry;
   for (ContractEntry &Entry : Document->Functions) {
     Entries.push_back(std::make_shared<ContractEntry>(std::move(Entry)));
     for (const std::string &Name : Entries.back()->Names)
@@ -107,11 +107,14 @@ std::optional<Contract> Contracts::find(const FunctionInfo &Function) const {
   return Merged;
 }
 
-std::optional<Scope> Contracts::groupOf(StringRef TypeName) const {
-  auto Found = Groups.find(TypeName);
-  if (Found == Groups.end())
-    return std::nullopt;
-  return Found->second;
+Scope Contracts::widestGroup(ArrayRef<std::string> Types) const {
+  std::optional<Scope> Derived, Base;
+  for (const std::string &Type : Types)
+    if (auto Found = Groups.find(Type); Found != Groups.end()) {
+      std::optional<Scope> &Widest = Found->second.IsBase ? Base : Derived;
+      Widest = std::max(Widest.value_or(Scope::Thread), Found->second.Group);
+    }
+  return Derived.value_or(Base.value_or(Scope::Thread));
 }
 
 } // namespace cohort

@@ -60,6 +60,13 @@ struct ContractEntry {
   Contract Claims;
 };
 
+struct GroupEntry {
+  std::string Type;
+  Scope Group = Scope::Thread;
+  /// Other groups derive from it, so it counts only where none of them shows.
+  bool IsBase = false;
+};
+
 class Contracts {
 public:
   /// Those of CUDA's own libraries and of the cohort header.
@@ -70,7 +77,8 @@ public:
 
   /// All that the entries for this function say, merged.
   std::optional<Contract> find(const FunctionInfo &Function) const;
-  std::optional<Scope> groupOf(llvm::StringRef TypeName) const;
+  /// The widest group among these types.
+  Scope widestGroup(llvm::ArrayRef<std::string> Types) const;
 
 private:
   struct Pattern {
@@ -80,7 +88,7 @@ private:
   /// Shared, because the patterns point into them.
   std::vector<std::shared_ptr<ContractEntry>> Entries;
   std::vector<Pattern> Patterns;
-  llvm::StringMap<Scope> Groups;
+  llvm::StringMap<GroupEntry> Groups;
 };
 
 /// The argument or the index of the parameter that an operand names.

@@ -222,8 +222,10 @@ GroupEntry Reader::group(yaml::Node *Node) {
       Entry.Type = text(Value);
     if (Key == "scope")
       Entry.Group = scope(Value);
+    if (Key == "base")
+      Entry.IsBase = flag(Value);
     HasScope |= Key == "scope";
-    return Key == "type" || Key == "scope";
+    return Key == "type" || Key == "scope" || Key == "base";
   });
   if (Entry.Type.empty() || !HasScope)
     fail(Node, "a group needs a 'type' and a 'scope'");

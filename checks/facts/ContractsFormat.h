@@ -6,11 +6,6 @@
 
 namespace cohort {
 
-struct GroupEntry {
-  std::string Type;
-  Scope Group = Scope::Thread;
-};
-
 struct ContractsDocument {
   unsigned Version = 0;
   std::vector<GroupEntry> Groups;

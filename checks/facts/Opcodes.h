@@ -23,6 +23,11 @@ struct Opcode {
 /// intrinsic's and its result. Nothing for plain arithmetic.
 std::optional<Opcode> lookUpOpcode(llvm::StringRef Name, unsigned Operands);
 
+/// The runtime's function that ends a kernel on a failed assertion.
+inline bool isAbort(llvm::StringRef Function) {
+  return Function == "__assertfail";
+}
+
 bool hasModifier(llvm::StringRef Name, llvm::StringRef Modifier);
 
 /// The bytes that a load or store with these modifiers moves, or 0.

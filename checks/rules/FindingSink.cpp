@@ -55,17 +55,8 @@ Report &Report::refutes(const Instruction &Sync) {
   return *this;
 }
 
-static void collectInputs(TermRef T, DenseSet<TermRef> &Seen) {
-  if (T && !T->isFixed() && Seen.insert(T).second)
-    for (TermRef Operand :
-         T->is(TermKind::Input) ? ArrayRef<TermRef>() : T->Operands)
-      collectInputs(Operand, Seen);
-}
-
 Report &Report::example(Evaluator &Run, ArrayRef<TermRef> Causes) {
-  DenseSet<TermRef> Used;
-  for (TermRef Cause : Causes)
-    collectInputs(Cause, Used);
+  DenseSet<TermRef> Used = inputsOf(Causes);
   SmallVector<std::string> Values;
   for (const auto &[Name, T] : Run.trace().Named) {
     ArrayRef<TermRef> Parts =

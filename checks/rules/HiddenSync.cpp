@@ -13,11 +13,9 @@ namespace cohort {
 static Scope shownBy(const DeviceCode &Code, const FunctionInfo &Info) {
   if (Info.IsLibrary || Info.IsKernel || Code.contractOf(&Info))
     return Scope::Grid;
-  Scope Shown = std::max(Info.Collective.value_or(Scope::Thread),
-                         Info.AnnotatedGroup.value_or(Scope::Thread));
-  for (const std::string &Type : Info.SignatureTypes)
-    Shown =
-        std::max(Shown, Code.contracts().groupOf(Type).value_or(Scope::Thread));
+  Scope Shown = std::max({Info.Collective.value_or(Scope::Thread),
+                          Info.AnnotatedGroup.value_or(Scope::Thread),
+                          Code.contracts().widestGroup(Info.SignatureTypes)});
   // A tile's own syncs are the warp's instructions.
   return Shown == Scope::Tile ? Scope::Warp : Shown;
 }

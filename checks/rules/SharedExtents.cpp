@@ -106,7 +106,7 @@ static bool liesPastWrites(const Trace &Code, int64_t Address) {
         addresses::Shared.objectAt(Address))
       continue;
     TermRef Place = E[Slot::Address];
-    if (!Place->isFixed() || E.kind() != Prim::Write || !E.Guard->isFixed())
+    if (!Place->isFixed() || E.kind() != Prim::Write)
       return false;
     for (unsigned Thread : *E.Guard->Members)
       if (Place->at(Thread) >= Address)

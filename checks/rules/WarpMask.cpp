@@ -168,6 +168,7 @@ void checkWarpMask(KernelFacts &Kernel, FindingSink &Sink) {
   }
   if (!HasMasks)
     return;
+  checkActiveMask(Kernel, Sink);
   TermRef Full = Code.Pool.constant(-1, 32);
   for (Run &Each : Kernel.runs()) {
     DenseSet<std::pair<TermRef, TermRef>> Sound;
@@ -183,7 +184,6 @@ void checkWarpMask(KernelFacts &Kernel, FindingSink &Sink) {
           E.kind() == Prim::Shuffle && !Sink.refuted(*E.At))
         checkSource(Kernel, Each.values(), Use, Sink);
   }
-  checkActiveMask(Kernel, Sink);
 }
 
 } // namespace cohort

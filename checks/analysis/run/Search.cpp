@@ -1,6 +1,8 @@
 // Local search by propagation: take a goal that fails, follow one path down its
 // term while inverting each operation, and change the input at the path's end.
 #include "checks/analysis/run/Search.h"
+#include "llvm/ADT/APFloat.h"
+#include <cmath>
 #include <random>
 
 using namespace llvm;
@@ -150,6 +152,14 @@ static std::optional<Want> invertReal(TermRef T, bool First, int64_t Other,
     double Real = asReal(To.Number, T->Bits);
     return Want{std::abs(Real) < 1e9 ? int64_t(Real) : 0};
   }
+  if (T->Op == Operation::FromHalf || T->Op == Operation::FromBfloat) {
+    APFloat Real(asReal(To.Number, 32));
+    bool Rounded = false;
+    Real.convert(T->Op == Operation::FromHalf ? APFloat::IEEEhalf()
+                                              : APFloat::BFloat(),
+                 APFloat::rmNearestTiesToEven, &Rounded);
+    return Want{Real.bitcastToAPInt().getSExtValue()};
+  }
   if (Bits != 32 && Bits != 64)
     return std::nullopt;
   double Y = asReal(Other, Bits), Z = asReal(To.Number, T->Bits);
@@ -171,6 +181,12 @@ static std::optional<Want> invertReal(TermRef T, bool First, int64_t Other,
     return Want{fromReal(First ? Z * Y : Z == 0 ? 1e9 : Y / Z, Bits)};
   case Operation::FloatToInt:
     return Want{fromReal(double(To.Number), Bits)};
+  case Operation::FExp:
+    return Want{fromReal(Z > 0 ? std::log(Z) : -100, Bits)};
+  case Operation::FLog:
+    return Want{fromReal(std::exp(std::min(Z, 80.0)), Bits)};
+  case Operation::FSqrt:
+    return Want{fromReal(Z > 0 ? Z * Z : 0, Bits)};
   case Operation::FAbs:
     return Want{fromReal(std::max(Z, 0.0), Bits)};
   default:

@@ -48,6 +48,14 @@ static bool comesFromLoads(TermRef T) {
          all_of(T->Operands, comesFromLoads);
 }
 
+static DenseSet<TermRef> parametersOf(TermRef T) {
+  DenseSet<TermRef> Found;
+  for (TermRef Input : inputsOf(T))
+    if (Input->has(Parameter))
+      Found.insert(Input);
+  return Found;
+}
+
 /// An address that depends on input may keep to a rule that the code does not
 /// state, such as that indices are distinct. So it conflicts only in ways that
 /// no such rule would prevent.
@@ -59,7 +67,8 @@ bool Shadow::isReportable(const Event &A, const Event &B) const {
   if (BothWrite || !Run.inputs().isDefault())
     return false;
   if (!X->has(Data) && !Y->has(Data))
-    return true;
+    return !X->has(Parameter) || !Y->has(Parameter) ||
+           parametersOf(X) == parametersOf(Y);
   if (X == Y)
     return comesFromLoads(X) && A.kind() != Prim::Atomic &&
            B.kind() != Prim::Atomic;

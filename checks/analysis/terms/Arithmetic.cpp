@@ -222,10 +222,10 @@ TermRef Terms::apply(Operation Op, TermRef A, TermRef B) {
   if (A->isFixed() && B->isFixed() && !Scales)
     Result = foldFixed(Op, Bits, A, B);
   else if (B->isFixed() && !Scales &&
-           (isChoice(A) || (Op == Operation::Eq && HasFixedArm(A))))
+           (isChoice(A) || (compares(Op) && HasFixedArm(A))))
     Result = select(A->Operands[0], apply(Op, A->Operands[1], B),
                     apply(Op, A->Operands[2], B));
-  else if (A->isFixed() && isChoice(B))
+  else if (A->isFixed() && (isChoice(B) || (compares(Op) && HasFixedArm(B))))
     Result = select(B->Operands[0], apply(Op, A, B->Operands[1]),
                     apply(Op, A, B->Operands[2]));
   else

@@ -2,6 +2,7 @@
 // so that gid - threadIdx.x is plainly the same in the whole block.
 #include "checks/analysis/terms/Terms.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -176,6 +177,19 @@ TermRef Terms::resize(TermRef A, unsigned Bits, bool Signed) {
   if (Op == Operation::Trunc && A->is(TermKind::Apply) &&
       (A->Op == Operation::SExt || A->Op == Operation::ZExt))
     return resize(A->Operands[0], Bits, A->Op == Operation::SExt);
+  // The upper field of two that were packed into one word.
+  if (Op == Operation::Trunc && A->is(TermKind::Apply) &&
+      A->Op == Operation::UDiv && A->Operands[1]->isConstant()) {
+    int64_t Divisor = A->Operands[1]->Number;
+    TermRef Upper = isPowerOf2_64(Divisor) && Divisor > 0 &&
+                            Bits + Log2_64(Divisor) <= A->Bits
+                        ? multiplesIn(A->Operands[0], Divisor)
+                        : constant(0, A->Bits);
+    if (TermRef Lower = subtract(A->Operands[0], Upper); !Upper->isConstant())
+      return resize(add(unscale(Upper, Divisor),
+                        applyNumber(Operation::UDiv, Lower, Divisor)),
+                    Bits);
+  }
   return convert(Op, A, Bits);
 }
 

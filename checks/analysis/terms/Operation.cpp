@@ -1,5 +1,5 @@
 #include "checks/analysis/terms/Operation.h"
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
@@ -33,6 +33,12 @@ static std::optional<int64_t> foldReal(Operation Op, unsigned Bits,
                         : static_cast<double>(asUnsigned(A, From)),
                     Bits);
   }
+  if (Op == Operation::FromHalf || Op == Operation::FromBfloat)
+    return fromReal(APFloat(Op == Operation::FromHalf ? APFloat::IEEEhalf()
+                                                      : APFloat::BFloat(),
+                            APInt(16, A & 0xFFFF))
+                        .convertToFloat(),
+                    32);
   if (!IsReal(From))
     return std::nullopt;
   double X = asReal(A, From), Y = asReal(B, From);
@@ -51,6 +57,18 @@ static std::optional<int64_t> foldReal(Operation Op, unsigned Bits,
     return fromReal(std::fmax(X, Y), Bits);
   case Operation::FAbs:
     return fromReal(std::fabs(X), Bits);
+  case Operation::FExp:
+    return fromReal(std::exp(X), Bits);
+  case Operation::FLog:
+    return fromReal(std::log(X), Bits);
+  case Operation::FSqrt:
+    return fromReal(std::sqrt(X), Bits);
+  case Operation::FTanh:
+    return fromReal(std::tanh(X), Bits);
+  case Operation::FFloor:
+    return fromReal(std::floor(X), Bits);
+  case Operation::FCeil:
+    return fromReal(std::ceil(X), Bits);
   case Operation::FEq:
     return X == Y;
   case Operation::FLt:

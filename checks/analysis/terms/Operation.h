@@ -51,6 +51,14 @@ enum class Operation : uint8_t {
   UIntToFloat,
   FloatToInt,
   FloatResize,
+  FromHalf,
+  FromBfloat,
+  FExp,
+  FLog,
+  FSqrt,
+  FTanh,
+  FFloor,
+  FCeil,
   /// Some function of its operands.
   Opaque,
 };

@@ -218,6 +218,22 @@ TermRef Terms::opaque(int64_t Function, unsigned Bits, ArrayRef<TermRef> Of) {
   return make(Shape);
 }
 
+DenseSet<TermRef> inputsOf(ArrayRef<TermRef> Roots) {
+  DenseSet<TermRef> Seen, Found;
+  SmallVector<TermRef> Work(Roots);
+  while (!Work.empty()) {
+    TermRef T = Work.pop_back_val();
+    if (!T || T->isFixed() || !Seen.insert(T).second)
+      continue;
+    if (T->is(TermKind::Input) ||
+        (T->is(TermKind::Load) && T->From != Origin::SharedMemory))
+      Found.insert(T);
+    if (!T->is(TermKind::Input))
+      append_range(Work, T->Operands);
+  }
+  return Found;
+}
+
 TermRef Terms::part(TermRef Whole, uint64_t Offset, uint64_t Bytes) {
   unsigned Bits = bitsFor(Bytes);
   if (Offset == 0 && Bits == Whole->Bits)

@@ -154,6 +154,9 @@ private:
   TermRef False = nullptr;
 };
 
+/// The free inputs that terms depend on, loads from global memory among them.
+llvm::DenseSet<TermRef> inputsOf(llvm::ArrayRef<TermRef> Roots);
+
 /// Fills in Min, Max and Exact from the operands.
 void computeRange(Term &T);
 

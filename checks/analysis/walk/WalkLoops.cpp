@@ -16,7 +16,8 @@ public:
   void run();
 
 private:
-  TermRef anew(TermRef Like, Agreement Agreed, uint16_t Traits);
+  TermRef anew(TermRef Like, Agreement Agreed, uint16_t Traits,
+               bool InRange = false);
   bool drifts(size_t Phi) const;
   TermRef valueAtHead(size_t Phi);
   Arrival beginTrip();
@@ -62,10 +63,13 @@ Walker::Summary::Summary(Walker &W, const Loop &L, const Arrival &Before,
   }
 }
 
-/// An unknown value with the same parts as \p Like.
-TermRef Walker::Summary::anew(TermRef Like, Agreement Agreed, uint16_t Traits) {
+/// An unknown value with the parts of \p Like, and perhaps its range.
+TermRef Walker::Summary::anew(TermRef Like, Agreement Agreed, uint16_t Traits,
+                              bool InRange) {
   if (!Like->is(TermKind::Tuple))
-    return Pool.unknown({Like->Bits, Agreed, Origin::LoopValue, Traits});
+    return Pool.unknown({Like->Bits, Agreed, Origin::LoopValue, Traits,
+                         InRange ? Like->Min : INT64_MIN,
+                         InRange ? Like->Max : INT64_MAX});
   SmallVector<TermRef> Parts;
   for (TermRef Part : Like->Operands)
     Parts.push_back(anew(Part, Agreed, Traits));
@@ -252,7 +256,7 @@ void Walker::Summary::leave(TermRef Head, const PendingArrivals &Leavers) {
     for (TermRef &Value : Way.Sent.Phis)
       if (Value->Newest >= FirstTripTerm)
         Value = anew(Value, Classes.meet(Agreed, Pool.agreement(Value)),
-                     Value->Traits);
+                     Value->Traits, /*InRange=*/true);
     if (Way.Returns) {
       W.Exited = Pool.either(W.Exited, Who);
       W.Finished = Pool.either(W.Finished, Who);

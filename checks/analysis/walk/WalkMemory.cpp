@@ -28,8 +28,8 @@ Space Walker::spaceOf(const Access &A, TermRef Address) const {
 }
 
 /// Where a local access with a varying address may fall.
-SmallVector<LocalMemory::Range> Walker::localRanges(const Access &A,
-                                                    TermRef Address) {
+SmallVector<LocalMemory::Range>
+Walker::localRanges(const Access &A, TermRef Address, uint64_t Size) {
   auto Whole = [&](uint64_t Object) -> LocalMemory::Range {
     return {addresses::Local.baseOf(Object), LocalSizes[Object]};
   };
@@ -38,9 +38,15 @@ SmallVector<LocalMemory::Range> Walker::localRanges(const Access &A,
       addresses::Local.objectAt(Base->Number) < LocalSizes.size() &&
       none_of(Base->Operands, [](TermRef T) { return T->has(LocalAddress); })) {
     LocalMemory::Range All = Whole(addresses::Local.objectAt(Base->Number));
-    uint64_t First = std::clamp<int64_t>(A.First, 0, All.Size);
+    int64_t First = A.First, End = A.End;
+    if (Size != 0 && addresses::Local.contains(Address->Min) &&
+        addresses::Local.contains(Address->Max)) {
+      First = std::max<int64_t>(First, Address->Min - All.Start);
+      End = std::min<int64_t>(End, Address->Max + Size - All.Start);
+    }
+    First = std::clamp<int64_t>(First, 0, All.Size);
     return {{All.Start + First,
-             std::clamp<int64_t>(A.End, First, All.Size) - First}};
+             uint64_t(std::clamp<int64_t>(End, First, All.Size) - First)}};
   }
   if (Address->is(TermKind::Select)) {
     Access Either = A;
@@ -48,7 +54,7 @@ SmallVector<LocalMemory::Range> Walker::localRanges(const Access &A,
     SmallVector<LocalMemory::Range> Ranges;
     for (TermRef Arm : Address->Operands.drop_front())
       if (Arm->has(LocalAddress) && Arm->Depth < 8)
-        append_range(Ranges, localRanges(Either, Arm));
+        append_range(Ranges, localRanges(Either, Arm, Size));
     if (Address->Depth <= 8)
       return Ranges;
   }
@@ -97,7 +103,7 @@ TermRef Walker::loadScalar(const Access &A, TermRef Address, uint64_t Size,
     if (Address->isConstant())
       return Locals.load({uint64_t(Address->Number), Size}, Who);
     SmallVector<TermRef> Sources = {Address};
-    for (LocalMemory::Range Where : localRanges(A, Address))
+    for (LocalMemory::Range Where : localRanges(A, Address, Size))
       append_range(Sources, Locals.contents(Where, Who));
     Terms::Leaf Spec{Bits, Pool.agreement(Pool.blur(0, Sources))};
     for (TermRef Source : drop_begin(Sources))

@@ -1,5 +1,6 @@
 // Events and results for the calls of primitives.
 #include "checks/analysis/walk/Walker.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -34,6 +35,35 @@ TermRef Walker::groupStart(Scope Group, TermRef Size) {
       Pool.applyNumber(Operation::URem, Special.rank(), Threads));
 }
 
+TermRef Walker::function(const Instruction &I, const Primitive &P) {
+  StringRef Name = P.Name;
+  unsigned Bits = bitsOf(I.getType());
+  if (cast<CallInst>(I).arg_size() != 2)
+    return opaque(I, &P, 1);
+  TermRef Input = valueOf(I.getOperand(1));
+  if (Name.starts_with("isspacep.") && Input->has(SharedAddress) &&
+      Input->isFixed())
+    return Pool.constant(Name.contains("shared"), Bits);
+  if (Name == "cvt.f32.f16.0" || Name == "cvt.f32.bf16.0")
+    return Pool.resize(Pool.convert(Name.contains("bf") ? Operation::FromBfloat
+                                                        : Operation::FromHalf,
+                                    Pool.resize(Input, 16), 32),
+                       Bits);
+  Name.consume_front("fast_");
+  auto Op = StringSwitch<std::optional<Operation>>(Name.rtrim('f'))
+                .Case("exp", Operation::FExp)
+                .Case("log", Operation::FLog)
+                .Case("sqrt", Operation::FSqrt)
+                .Case("tanh", Operation::FTanh)
+                .Case("floor", Operation::FFloor)
+                .Case("ceil", Operation::FCeil)
+                .Default(std::nullopt);
+  // The device rounds these in its own way, so none of them is folded.
+  if (Op && (Input->has(AnyInput) || *Op >= Operation::FFloor))
+    return Pool.convert(*Op, Input, Bits);
+  return opaque(I, &P, 1);
+}
+
 TermRef Walker::purePrimitive(const Instruction &I, const Primitive &P) {
   TermRef Value = P.Kind == Prim::Pure ? nullptr : operand(I, Slot::Value);
   Term Shape;
@@ -44,12 +74,7 @@ TermRef Walker::purePrimitive(const Instruction &I, const Primitive &P) {
   case Prim::Free:
     return free(I.getType());
   case Prim::Pure:
-    if (StringRef(P.Name).starts_with("isspacep.") && Shape.Bits == 1) {
-      TermRef Address = valueOf(I.getOperand(1));
-      if (Address->has(SharedAddress) && Address->isFixed())
-        return Pool.truth(StringRef(P.Name).contains("shared"));
-    }
-    return opaque(I, &P, 1);
+    return function(I, P);
   case Prim::MapRank: {
     TermRef Address = operand(I, Slot::Address), Rank = operand(I, Slot::Index);
     if (!Address || !Rank)

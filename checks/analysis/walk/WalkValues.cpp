@@ -154,8 +154,11 @@ TermRef Walker::addressOf(const GlobalValue &Global) {
 
 TermRef Walker::constantOf(const Constant &C) {
   unsigned Bits = bitsOf(C.getType());
+  // The user's variables start out as Varying, so any value will do for these.
   if (isa<UndefValue>(C))
-    return varying(C.getType());
+    return byType(C.getType(), [&](Type *T, uint64_t) {
+      return Pool.constant(0, bitsOf(T));
+    });
   if (C.getType()->isAggregateType()) {
     SmallVector<TermRef> Parts;
     while (const Constant *Part = C.getAggregateElement(Parts.size()))
@@ -181,7 +184,7 @@ TermRef Walker::valueOf(const Value *V) {
     return Known;
   const auto *C = dyn_cast<Constant>(V);
   // An instruction with no term is outside the slice.
-  if (!C || isa<UndefValue>(C))
+  if (!C)
     return varying(V->getType());
   TermRef Result = constantOf(*C);
   return Out.Values[V] = Result;

@@ -92,8 +92,8 @@ private:
   TermRef walkAccess(const llvm::Instruction &I, TermRef Who);
   TermRef allocate(const llvm::Value &Object, llvm::Type *Whole);
   Space spaceOf(const Access &A, TermRef Address) const;
-  llvm::SmallVector<LocalMemory::Range> localRanges(const Access &A,
-                                                    TermRef Address);
+  llvm::SmallVector<LocalMemory::Range>
+  localRanges(const Access &A, TermRef Address, uint64_t Size = 0);
   TermRef loadScalar(const Access &A, TermRef Address, uint64_t Size,
                      Origin From, TermRef Who);
   TermRef loadConstant(TermRef Address, uint64_t Size);
@@ -110,6 +110,7 @@ private:
 
   TermRef walkPrimitive(const llvm::Instruction &I, const Primitive &P);
   TermRef purePrimitive(const llvm::Instruction &I, const Primitive &P);
+  TermRef function(const llvm::Instruction &I, const Primitive &P);
   TermRef syncResult(Event &E);
   TermRef shuffle(Event &E);
   TermRef gather(const Event &E, unsigned Bits, Origin From = Origin::None);

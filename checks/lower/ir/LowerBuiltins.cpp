@@ -123,6 +123,8 @@ void lowerBuiltin(DeviceCode &Code, CallInst &Call) {
   else if (Name == "llvm.assume")
     Result = B.emit(primitive(Prim::Assume, "assume"),
                     {{Slot::Value, Call.getArgOperand(0)}});
+  else if (isAbort(Name))
+    Result = B.emit(primitive(Prim::Assume), {{Slot::Value, B.getFalse()}});
   else if (Name.starts_with("llvm.expect."))
     Result = Call.getArgOperand(0);
   if (Result)

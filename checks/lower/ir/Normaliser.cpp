@@ -1,4 +1,5 @@
 #include "checks/lower/ir/Normaliser.h"
+#include "checks/facts/Opcodes.h"
 #include "checks/lower/ir/Cleanup.h"
 #include "checks/lower/ir/Emitter.h"
 #include "checks/lower/ir/Lowering.h"
@@ -52,7 +53,8 @@ void Normaliser::lowerCalls(Function &F) {
       continue;
     } else if (Callee->isDeclaration() &&
                (Callee->isIntrinsic() ||
-                Callee->getName().starts_with("__nv_"))) {
+                Callee->getName().starts_with("__nv_") ||
+                isAbort(Callee->getName()))) {
       lowerBuiltin(Code, *Call);
     } else {
       Call->addFnAttr(Attribute::get(F.getContext(), Applied));

@@ -1,0 +1,58 @@
+"""Runs cohort-tidy, and holds its report against the marks in the sources.
+
+usage: expect.py COHORT_TIDY ARGUMENT...
+
+`// expect: CHECK [TEXT]` wants one warning of cohort-CHECK on its line, with TEXT in
+its message. No other warning may appear. `// unknown` wants that verdict for a sync
+site on its line, and no other site may have it.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+EXPECT = re.compile(r"// expect: ([a-z-]+) ?(.*)")
+
+
+def problems(report, sources):
+    findings = [each for each in report["findings"] if each["check"] != "cohort-unproved"]
+    unknown = {
+        (Path(site["file"]), site["line"]): site["detail"]
+        for site in report["verdicts"]
+        if site["verdict"] == "unknown"
+    }
+    for source in sources:
+        for number, line in enumerate(source.read_text().splitlines(), 1):
+            if "// unknown" in line and unknown.pop((source, number), None) is None:
+                yield f"{source}:{number}: no unknown site"
+            if not (mark := EXPECT.search(line)):
+                continue
+            place = (str(source), number, f"cohort-{mark[1]}")
+            for each in findings:
+                if (each["file"], each["line"], each["check"]) == place:
+                    if mark[2] in each["message"]:
+                        findings.remove(each)
+                        break
+            else:
+                yield f"{source}:{number}: missed {mark[1]} {mark[2]}"
+    for each in findings:
+        yield f"{each['file']}:{each['line']}: unexpected {each['check']}: {each['message']}"
+    for (source, number), detail in unknown.items():
+        yield f"{source}:{number}: not proved: {detail}"
+
+
+def main():
+    tool, *arguments = sys.argv[1:]
+    run = subprocess.run(
+        [tool, "--verify", "--format=json", *arguments], stdout=subprocess.PIPE, check=True
+    )
+    sources = [Path(each).resolve() for each in arguments if each.endswith(".cu")]
+    found = list(problems(json.loads(run.stdout), sources))
+    print("\n".join(found))
+    return int(bool(found))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

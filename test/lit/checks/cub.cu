@@ -1,0 +1,102 @@
+// The checks on CUB's own block and warp algorithms.
+// RUN: %expect %s -- -arch=sm_90
+#include <cub/block/block_load.cuh>
+#include <cub/block/block_merge_sort.cuh>
+#include <cub/block/block_radix_sort.cuh>
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+#include <cub/warp/warp_reduce.cuh>
+#define tid threadIdx.x
+using Reduce = cub::BlockReduce<int, 128>;
+using Scan = cub::BlockScan<int, 128>;
+using Load = cub::BlockLoad<int, 128, 4, cub::BLOCK_LOAD_TRANSPOSE>;
+using Warp = cub::WarpReduce<int>;
+
+__global__ void right(int *a, int n) {
+  __shared__ union { Load::TempStorage load; Reduce::TempStorage reduce; Scan::TempStorage scan; } room;
+  __shared__ int total;
+  int items[4], before, all;
+  Load(room.load).Load(a, items);
+  __syncthreads();
+  int sum = Reduce(room.reduce).Sum(items);
+  if (sum > 0 && tid == 0) a[0] = sum;
+  if (tid == 0) total = sum;
+  __syncthreads();
+  Scan(room.scan).ExclusiveSum(items[0], before, all);
+  if (all > total) __syncthreads();
+  if (before > 9) __syncthreads(); // expect: divergent-sync
+}
+__global__ void reused(int *a) {
+  __shared__ union { Load::TempStorage load; Scan::TempStorage scan; } room;
+  int items[4];
+  Load(room.load).Load(a, items);
+  Scan(room.scan).InclusiveSum(items, items); // expect: missing-sync as the storage of
+  a[tid] = items[3];
+}
+__global__ void roots(int *a) {
+  __shared__ Reduce::TempStorage one, two, three;
+  __shared__ Warp::TempStorage warps[4];
+  a[tid] = Reduce(one).Sum(a[tid]); // expect: root-result valid only in thread 0, but it reaches a store in threads 1-127
+  if (Reduce(two).Sum(a[tid]) > 0) a[tid] = 0; // expect: root-result decides a branch
+  int part = Warp(warps[tid / 32]).Sum(a[tid]);
+  if (tid % 32 == 0) a[tid] = part;
+  a[tid] = __shfl_sync(~0u, part, 0);
+  int whole = Reduce(three).Sum(part); // expect: root-result goes into another collective
+  if (tid == 0) a[0] = whole;
+}
+__global__ void exits(int *a, int n) {
+  __shared__ Reduce::TempStorage room;
+  if (tid >= n) return;
+  int sum = Reduce(room).Sum(a[tid]); // expect: divergent-sync
+  if (tid == 0) a[0] = sum;
+}
+__global__ void valid(int *a) {
+  __shared__ Reduce::TempStorage room;
+  int sum = Reduce(room).Sum(a[tid], blockDim.x);
+  if (tid == 0) a[0] = sum;
+}
+__global__ void halfWarp(int *a) {
+  __shared__ Warp::TempStorage room;
+  if (tid < 16) {
+    int sum = Warp(room).Sum(a[tid]); // expect: warp-mask only lanes 0-15
+    if (tid == 0) a[0] = sum;
+  }
+}
+__global__ void radix(int *a) {
+  int keys[2] = {a[tid], a[tid + 128]};
+  cub::BlockRadixSort<int, 128, 2>().Sort(keys);
+  a[tid] = keys[0];
+}
+struct Less {
+  __device__ bool operator()(int a, int b) const { return a < b; }
+};
+__global__ void merge(int *a) {
+  using Sort = cub::BlockMergeSort<int, 128, 2>;
+  __shared__ Sort::TempStorage room;
+  int keys[2] = {a[tid], a[tid + 128]};
+  Sort(room).Sort(keys, Less{});
+  a[tid] = keys[0];
+}
+__global__ void direct(int *a) {
+  int items[2];
+  if (blockIdx.x * 128 + tid < 999) cub::BlockLoad<int, 128, 2>().Load(a, items);
+  a[tid] = items[0];
+}
+
+void run(int *a, int n) {
+  right<<<1, 128>>>(a, n);
+  right<<<1, 256>>>(a, n); // expect: block-size 'cub::BlockLoad::Load' needs a block of 128 x 1 x 1
+  right<<<1, dim3(32, 4)>>>(a, n); // expect: block-size
+  reused<<<1, 128>>>(a);
+  roots<<<1, 128>>>(a);
+  exits<<<1, 128>>>(a, n);
+  valid<<<1, 96>>>(a);
+  valid<<<1, 256>>>(a); // expect: block-size
+  halfWarp<<<1, 32>>>(a);
+  radix<<<1, 128>>>(a);
+  radix<<<1, 64>>>(a); // expect: block-size
+  merge<<<1, 128>>>(a);
+  merge<<<1, 64>>>(a); // expect: block-size
+  direct<<<9, 128>>>(a);
+  direct<<<9, 64>>>(a); // expect: block-size
+}

@@ -1,0 +1,143 @@
+// RUN: %expect %s -- -arch=sm_90
+#define tid threadIdx.x
+
+__global__ void reverse(int *a) {
+  __shared__ int s[128];
+  s[tid] = a[tid];
+  a[tid] = s[127 - tid]; // expect: missing-sync reads 's[
+}
+__global__ void ownElement(int *a) {
+  __shared__ int s[128];
+  s[tid] = a[tid];
+  a[tid] = s[tid] + 1;
+}
+__global__ void broadcast(int *a) {
+  __shared__ int first;
+  if (tid == 0) first = a[0];
+  a[tid] = first; // expect: missing-sync reads 'first' with no barrier since thread 0 writes it
+}
+__global__ void allWrite(int *a, int n) {
+  __shared__ int same, any, who, last;
+  same = n;
+  a[tid] = same;
+  if (a[tid] == n) any = 1;
+  if (a[tid] == n) who = tid;
+  last = a[tid] + tid; // expect: missing-sync writes 'last'
+  __syncthreads();
+  a[tid] = any + who + last;
+}
+__global__ void backEdge(const int *a, int *out, int n) {
+  __shared__ int s[128];
+  int sum = 0;
+  for (int i = 0; i < n; i += 128) {
+    s[tid] = a[i + tid]; // expect: missing-sync
+    __syncthreads();
+    for (int k = 0; k < 128; ++k) sum += s[k];
+  }
+  out[tid] = sum;
+}
+__global__ void twoBuffers(const int *a, int *out, int n) {
+  __shared__ int s[2][128];
+  int sum = 0, side = 0;
+  for (int i = 0; i < n; ++i, side ^= 1) {
+    s[side][tid] = a[i * 128 + tid];
+    __syncthreads();
+    sum += s[side][127 - tid];
+  }
+  s[side][tid] = sum;
+  __syncthreads();
+  out[tid] = s[side][0];
+}
+__global__ void afterLoop(const int *a, int *out) {
+  __shared__ int s[128];
+  int sum = 0;
+  for (int i = 0; i < 5000; ++i) {
+    __syncthreads();
+    s[tid] = a[i * 128 + tid];
+    __syncthreads();
+    sum += s[127 - tid];
+  }
+  s[tid] = sum; // expect: missing-sync
+  __syncthreads();
+  out[tid] = s[0];
+}
+__global__ void histogram(const int *a, int *out) {
+  __shared__ int early[128], plain[128], right[128];
+  plain[tid] = right[tid] = 0;
+  __syncthreads();
+  early[tid] = 0;
+  atomicAdd(&early[a[tid]], 1); // expect: missing-sync
+  plain[a[tid]] += 1; // expect: missing-sync
+  atomicAdd(&right[a[tid]], 1);
+  __syncthreads();
+  out[tid] = early[tid] + plain[tid] + right[tid];
+}
+__global__ void permutation(const int *a, int *out) {
+  __shared__ int s[128];
+  s[a[tid]] = tid;
+  __syncthreads();
+  out[tid] = s[tid];
+}
+__global__ void warps(int *a) {
+  __shared__ int s[128], t[128], sums[4];
+  s[tid] = t[tid] = a[tid];
+  __syncwarp();
+  int x = s[tid ^ 1];
+  x += t[tid ^ 32]; // expect: missing-sync
+  for (int gap = 16; gap > 0; gap /= 2) x += __shfl_xor_sync(~0u, x, gap);
+  sums[tid / 32] = x;
+  __syncthreads();
+  a[tid] = sums[0];
+}
+__global__ void carved(float *a, int n, int width) {
+  extern __shared__ float d[];
+  float *first = d, *second = d + n;
+  first[tid] = a[tid];
+  __syncthreads();
+  second[tid] = first[127 - tid];
+  __syncthreads();
+  first[tid * width] = second[0];
+  a[tid] = first[(127 - tid) * width]; // expect: missing-sync
+}
+__global__ void behindFlag(int *a, int mode) {
+  __shared__ int s[128];
+  s[tid] = a[tid];
+  if (mode != 3) __syncthreads();
+  a[tid] = s[127 - tid]; // expect: missing-sync
+}
+__global__ void sameFlag(int *a, int mode) {
+  __shared__ int s[128];
+  if (mode) s[tid] = a[tid];
+  if (mode) __syncthreads();
+  if (mode) a[tid] = s[127 - tid];
+}
+__global__ void polled(int *a) {
+  __shared__ volatile int ready, value;
+  if (tid == 0) ready = 0;
+  __syncthreads();
+  if (tid == 0) {
+    value = a[0];
+    __threadfence_block();
+    ready = 1;
+  } else if (tid == 32) {
+    while (!ready) {}
+    a[1] = value;
+  }
+}
+
+void run(int *a, int *b, int n, int width) {
+  reverse<<<1, 128>>>(a);
+  ownElement<<<1, 128>>>(a);
+  broadcast<<<1, 128>>>(a);
+  allWrite<<<1, 128>>>(a, n);
+  backEdge<<<1, 128>>>(a, b, n);
+  twoBuffers<<<1, 128>>>(a, b, n);
+  afterLoop<<<1, 128>>>(a, b);
+  histogram<<<1, 128>>>(a, b);
+  permutation<<<1, 128>>>(a, b);
+  warps<<<1, 128>>>(a);
+  carved<<<1, 128, 8 * n>>>((float *)a, n, width);
+  behindFlag<<<1, 128>>>(a, n);
+  sameFlag<<<1, 128>>>(a, n);
+  polled<<<1, 128>>>(a);
+}
