@@ -10,7 +10,7 @@ Block::Block(int Size, std::string Label, std::mt19937 &Random,
     : All(~Threads() >> (MaxThreads - Size)), Size(Size),
       Label(std::move(Label)), Random(Random), Seen(Seen) {
   for (Word &W : Shared)
-    W.Value = W.AtBarrier = static_cast<int>(Random() % 4);
+    W.Value = W.AtBarrier = static_cast<int>(Random() % 6) - 1;
 }
 
 bool Block::touch(Word &W, const Access &New) {

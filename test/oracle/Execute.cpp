@@ -259,6 +259,7 @@ private:
     for (const Stmt &S : Statements)
       if (Active.any() && !Stopped) {
         ++Steps;
+        Seen[S.Line].Reached = true;
         step(S, F, Active);
       }
   }
@@ -288,6 +289,10 @@ Input drawInput(const Kernel &K, std::mt19937 &Random) {
   for (size_t I = 0; I < In.Arguments.size(); ++I) {
     const Argument &A = K.Arguments[I];
     int Value = Draw(Spread());
+    if (Random() % 3 == 0)
+      Value =
+          std::array{16, 32, 50, 64, 96, 128, 256, K.threads()}[Random() % 8] +
+          Draw(1);
     if (A.AtLeast || (I == 0 && !K.Blocks))
       Value = std::max(Value, 0) + A.AtLeast.value_or(1);
     Value += (A.MultipleOf - Value % A.MultipleOf) % A.MultipleOf;

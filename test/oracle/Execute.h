@@ -24,6 +24,7 @@ struct Observed {
   std::string Split;
   /// Those that arrived, for each instance that some of the group missed.
   std::unordered_set<Threads> Arrivals;
+  bool Reached = false;
   /// A mask left out a caller, or a shuffle read a lane that took no part.
   bool BadLane = false;
   /// Two threads met at a shared element, one writing, with no barrier between.

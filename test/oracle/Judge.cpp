@@ -113,6 +113,8 @@ public:
           return Named ? At.Arrivals.count(*Named) != 0
                        : !At.Arrivals.empty() || At.BadLane;
         });
+    // These two checks say what happens if the line is reached.
+    IsMaybe |= Check != "divergent-sync" && !Seen[Line].Reached;
     std::string Kind = (Check + (IsMaybe ? " 'may'" : "") + " witness").str();
     ++Totals[Kind + (Shows ? " reproduced" : " not reproduced")];
     if (!Shows && (!IsMaybe || With.Strict))

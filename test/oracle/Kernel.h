@@ -138,7 +138,8 @@ struct Kernel {
 
 Kernel generate(uint64_t Seed);
 
-/// One file with all of \p Kernels, a statement on each line.
+/// One file with all of \p Kernels, a statement on each line. Empties the
+/// helpers that nothing calls.
 std::string print(std::vector<Kernel> &Kernels);
 
 /// Each differs from \p K by a statement that is left out or unwrapped.

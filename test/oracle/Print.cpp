@@ -135,6 +135,18 @@ const char *pattern(Do Kind) {
   }
 }
 
+void markCalls(const Kernel &K, const Body &Statements,
+               std::vector<bool> &Called) {
+  for (const Stmt &S : Statements) {
+    if (S.Kind == Do::Call) {
+      Called[S.Target] = true;
+      markCalls(K, K.Functions[S.Target], Called);
+    }
+    for (const Body &Inner : S.Bodies)
+      markCalls(K, Inner, Called);
+  }
+}
+
 class Printer {
 public:
   Printer() {
@@ -147,7 +159,14 @@ public:
   void kernel(Kernel &K) {
     ++Number;
     line("// Seed " + std::to_string(K.Seed));
+    // The checker would judge a helper that nothing calls on its own.
+    std::vector<bool> Called(K.Functions.size());
+    markCalls(K, K.Functions.back(), Called);
     for (size_t I = 0; I + 1 < K.Functions.size(); ++I) {
+      if (!Called[I]) {
+        K.Functions[I].clear();
+        continue;
+      }
       line("__device__ inline int " + helper(I) +
            "(const int *in, int n, int m, int v0, Pair p, int &v1) {");
       line("  int v2 = 2, v3 = 3, i = 0, j = 0, k = 0;");
