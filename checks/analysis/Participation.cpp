@@ -99,7 +99,36 @@ static TermRef excusedAt(const Trace &Code, const Event &E) {
   if (E.What->NeedsValues || E.What->Group == Scope::Grid ||
       E.What->isMbarrier())
     return Code.Pool.truth(false);
-  return E.What->takesMask() ? E.Finished : E.Exited;
+  if (E.What->takesMask())
+    return E.Finished;
+  // A lane on its way out gets stuck if it first waits for its whole warp.
+  Terms &Pool = Code.Pool;
+  TermRef Excused = E.Exited;
+  if (!Pool.never(Excused) && !Pool.agreesInTiles(E.Guard, WarpSize))
+    for (const Event &Other : Code.Events)
+      if (Other.What->takesMask() &&
+          Other[Slot::Mask] == Pool.constant(-1, 32) &&
+          !Pool.agreesInTiles(Other.Guard, WarpSize) &&
+          Pool.never(Pool.both(Other.Guard, E.Guard)))
+        Excused = Pool.without(Excused, Other.Guard);
+  return Excused;
+}
+
+/// Whether a mask that is known for each thread may leave out a caller, or name
+/// one that has another mask.
+static bool mayMisname(const Trace &Code, const Event &E) {
+  TermRef Mask = E.What->takesMask() ? E[Slot::Mask] : nullptr;
+  if (!Mask || !Mask->isFixed() || Mask == Code.Pool.constant(-1, 32))
+    return false;
+  for (unsigned Thread : *E.Guard->Members) {
+    ThreadSet Named = ThreadSet::ofWarp(Thread / WarpSize, Mask->at(Thread));
+    if (!Named.contains(Thread))
+      return true;
+    for (unsigned Other : Named &*E.Guard->Members)
+      if (Mask->at(Other) != Mask->at(Thread))
+        return true;
+  }
+  return false;
 }
 
 namespace {
@@ -232,7 +261,7 @@ Participation judge(const Trace &Code, const Event &E, bool Refute) {
       !(E[Slot::Index] ? E[Slot::Index]->isFixed() && E[Slot::Count]->isFixed()
                        : E.What->Group == Scope::Squad);
   bool Parts = !Result.Proved;
-  Result.Proved &= E.kind() != Prim::Recursion;
+  Result.Proved &= E.kind() != Prim::Recursion && !mayMisname(Code, E);
   if (Whole || !Refute || Vague ||
       (E.What->takesMask() && !isStatedMask(E[Slot::Mask])))
     return Result;

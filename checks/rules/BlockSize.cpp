@@ -116,8 +116,13 @@ void checkBlockSize(KernelFacts &Kernel, FindingSink &Sink) {
     if (Unmet.empty() || (HasFit && E.Guard->has(AnyInput)))
       continue;
     std::string Who = E.What->Name.empty() ? "it" : "'" + E.What->Name + "'";
-    Sink.atLaunch(Check::BlockSize, Start + Who + " " + Unmet)
-        .trail(*E.At, "this " + Unmet);
+    Report Found = Sink.atLaunch(Check::BlockSize, Start + Who + " " + Unmet);
+    Found.trail(*E.At, "this " + Unmet);
+    // A switch over all sizes has one fault in its tiles, not one in each arm.
+    if (E.kind() == Prim::RequireMultiple) {
+      Found.finding().Key = "tiles";
+      Found.distinguishBy(*E.At);
+    }
     return;
   }
   checkSharedExtents(Kernel, Sink);

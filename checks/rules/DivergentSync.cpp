@@ -1,3 +1,4 @@
+#include "checks/analysis/Rendezvous.h"
 #include "checks/rules/Rules.h"
 #include "checks/rules/Wording.h"
 
@@ -14,15 +15,71 @@ static bool splitsAlignedWarp(const Trace &Code, const Event &E,
          Evaluator(Code, Parted.Given).value(E.Exited, Parted.Skipper).is(0);
 }
 
+/// Roles of whole warps may meet at a barrier with an id of its own, each from
+/// its own code, whether or not it has a count.
+static bool isRendezvous(const Trace &Code, const SyncSite &Site) {
+  const Event &E = Code.Events[Site.Event];
+  const Split &Parted = *Site.Who.Witness;
+  Evaluator Run(Code, Parted.Given);
+  return E.kind() == Prim::Barrier && E[Slot::Index] &&
+         !Run.value(E[Slot::Index], Parted.Reacher).is(0) &&
+         Code.Pool.agreesInTiles(E.Guard, WarpSize) &&
+         meetsElsewhere(Run, Site.Event, Parted.Reacher, Parted.Skipper);
+}
+
+/// The store by which a thread that has left would have written an element.
+static const Event *skippedStore(Evaluator &Run, const Outcome &Unwritten) {
+  const Trace &Code = Run.trace();
+  for (const Event &E : ArrayRef(Code.Events).take_front(Unwritten.Event))
+    if (E.kind() == Prim::Write && E[Slot::Address]->isFixed())
+      for (unsigned Thread : Run.reach(E.Exited).Sure)
+        if (E[Slot::Address]->at(Thread) == Unwritten.Number)
+          return &E;
+  return nullptr;
+}
+
+/// A barrier with stores before it and loads after it is a collective that
+/// needs every member's value, though the barrier itself does not wait for
+/// leavers.
+static bool checkLeavers(KernelFacts &Kernel, const SyncSite &Site,
+                         FindingSink &Sink) {
+  const Trace &Code = Kernel.trace();
+  const Event &E = Kernel.event(Site.Event);
+  const Split &Parted = *Site.Who.Departure;
+  Run Shown(Code, Parted.Given);
+  for (const UndefinedUse &Use : Shown.undefinedUses()) {
+    const Event &Read = Kernel.event(Use.Value.Event);
+    bool Follows = Read.kind() == Prim::Read && &Read > &E &&
+                   !Read[Slot::Address]->has(AnyInput);
+    const Event *Store =
+        Follows ? skippedStore(Shown.values(), Use.Value) : nullptr;
+    if (!Store || Store > &E)
+      continue;
+    std::string Element = describeElement(Code, Use.Value.Number);
+    Sink.at(Check::DivergentSync, *E.At, describe(Code, E, Parted))
+        .parting(Code, Site.Event, Parted)
+        .note(*Store->At, "so no thread writes " + Element + " here")
+        .note(*Read.At,
+              "but thread " + Twine(Use.Value.Reader) + " reads it here")
+        .refutes(*E.At);
+    return true;
+  }
+  return false;
+}
+
 void checkDivergentSync(KernelFacts &Kernel, FindingSink &Sink) {
   const Trace &Code = Kernel.trace();
+  unsigned LeaverChecks = Code.SharedWrites.empty() ? 0 : 3;
   for (const SyncSite &Site : Kernel.syncSites()) {
     const Event &E = Kernel.event(Site.Event);
+    if (Site.Who.Departure && E.What->ordersBlock() && LeaverChecks > 0)
+      LeaverChecks = checkLeavers(Kernel, Site, Sink) ? 0 : LeaverChecks - 1;
     const std::optional<Split> &Parted = Site.Who.Witness;
     if (!Parted || E.What->Group <= Scope::Warp || E.kind() == Prim::Matrix)
       continue; // Warp collectives name their members: see WarpMask.cpp.
-    if (E.What->isMbarrier() || (E.kind() == Prim::CountedBarrier &&
-                                 !splitsAlignedWarp(Code, E, *Parted)))
+    if (E.What->isMbarrier() || isRendezvous(Code, Site) ||
+        (E.kind() == Prim::CountedBarrier &&
+         !splitsAlignedWarp(Code, E, *Parted)))
       continue;
     Sink.at(Check::DivergentSync, *E.At, describe(Code, E, *Parted))
         .parting(Code, Site.Event, *Parted)

@@ -10,7 +10,8 @@ void checkEarlyExit(KernelFacts &Kernel, FindingSink &Sink) {
   for (const SyncSite &Site : Kernel.syncSites()) {
     const Event &E = Kernel.event(Site.Event);
     const std::optional<Split> &Parted = Site.Who.Departure;
-    if (!Parted || E.What->Group < Scope::Block || Parted->acrossBlocks())
+    if (!Parted || E.What->Group < Scope::Block || Parted->acrossBlocks() ||
+        Sink.refuted(*E.At))
       continue;
     Evaluator Run(Code, Parted->Given);
     const auto Return = find_if(Code.Events, [&](const Event &Other) {

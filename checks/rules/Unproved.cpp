@@ -50,6 +50,8 @@ static Doubt doubtOn(const Trace &Code, const SyncSite &Site) {
     return {"the analysis does not model who has to take part in it",
             "give the function that calls it a contract"};
   default:
+    if (!Site.Who.Proved && !Site.Who.MayLoseMembers)
+      return {"its mask may not fit its callers", ""};
     if (!Site.Who.Proved)
       return doubtOnBranch(Code, Site);
     return {"it may read from a lane that has left",

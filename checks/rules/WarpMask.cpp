@@ -1,3 +1,4 @@
+#include "checks/analysis/Rendezvous.h"
 #include "checks/rules/Rules.h"
 #include "checks/rules/Wording.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -5,31 +6,6 @@
 using namespace llvm;
 
 namespace cohort {
-
-/// The nearest sync, forward or backward, that a thread surely reaches.
-static const Event *nextSync(Evaluator &Run, unsigned From, int Step,
-                             unsigned Thread) {
-  ArrayRef<Event> Events = Run.trace().Events;
-  for (size_t At = From + Step; At < Events.size(); At += Step)
-    if (Events[At].What->isSync() && Events[At].What->Group > Scope::Thread &&
-        Run.value(Events[At].Guard, Thread).is(1))
-      return &Events[At];
-  return nullptr;
-}
-
-/// Lanes in two arms of a branch may meet, each at its own copy of the call.
-static bool meetsElsewhere(Evaluator &Run, unsigned Index, unsigned Caller,
-                           unsigned Absent) {
-  const Event &E = Run.trace().Events[Index];
-  return any_of(std::array{1, -1}, [&](int Step) {
-    const Event *Twin = nextSync(Run, Index, Step, Absent);
-    return Twin && Twin->kind() == E.kind() && Twin->What->How == E.What->How &&
-           Run.value(Twin->Guard, Caller).is(0) && E[Slot::Mask] &&
-           (*Twin)[Slot::Mask] &&
-           Run.value((*Twin)[Slot::Mask], Absent)
-               .is(Run.value(E[Slot::Mask], Caller).Number);
-  });
-}
 
 static void checkArrival(const Trace &Code, const SyncSite &Site,
                          FindingSink &Sink) {

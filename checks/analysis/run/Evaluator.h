@@ -56,6 +56,9 @@ public:
   const Trace &trace() const { return Code; }
   const Inputs &inputs() const { return Given; }
 
+  /// The terms that it has computed so far.
+  uint64_t spent() const { return Tank - Fuel; }
+
   Outcome value(TermRef T, Actor Who);
   /// For the first block.
   Reach reach(TermRef Truth);
@@ -101,8 +104,9 @@ private:
   /// In a trial of one trip: the evaluator outside, and the trip.
   Evaluator *Outer = nullptr;
   std::pair<TermRef, int64_t> Trial;
-  /// Past its end, all is Unknown.
-  int64_t Fuel = 4'000'000;
+  /// Once it runs out, all is Unknown.
+  static constexpr int64_t Tank = 2'000'000;
+  int64_t Fuel = Tank;
   llvm::DenseMap<uint64_t, Outcome> Known;
   llvm::DenseMap<TermRef, Reach> Reaches;
   llvm::DenseMap<int, std::optional<int64_t>> LastTrips;

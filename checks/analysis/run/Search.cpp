@@ -139,7 +139,6 @@ bool Steering::gather(TermRef T, Actor Who, Want To) {
   for (unsigned Thread : Group) {
     bool Votes = T->How == Mode::Ballot ? To.Number >> Thread % WarpSize & 1
                                         : To.Number != 0;
-    Visits = 0;
     Changed |= steer(T->Operands[0], Who - threadOf(Who) + Thread, {Votes});
   }
   return Changed;
@@ -274,7 +273,7 @@ bool Steering::apply(TermRef T, Actor Who, Want To) {
 }
 
 bool Steering::steer(TermRef T, Actor Who, Want To) {
-  constexpr unsigned MostVisits = 400;
+  constexpr unsigned MostVisits = 4000;
   if (T->isFixed() || ++Visits > MostVisits || Now.value(T, Who).is(To.Number))
     return false;
   switch (T->Kind) {
@@ -336,13 +335,16 @@ static void addBroken(Evaluator &Now, ArrayRef<Actor> Actors,
 std::optional<Inputs> satisfy(const Trace &Code, ArrayRef<Goal> Goals,
                               Inputs Start, unsigned Seed) {
   constexpr unsigned MostSteps = 40, MostDeadEnds = 4;
+  constexpr uint64_t Budget = 1'500'000;
   std::minstd_rand Random(Seed + 1);
   SmallVector<Actor> Actors = {0, Code.Pool.threads() - 1};
   for (const Goal &Each : Goals)
     if (!is_contained(Actors, Each.Who))
       Actors.push_back(Each.Who);
   for (unsigned Step = 0, DeadEnds = 0;
-       Step < MostSteps && DeadEnds < MostDeadEnds; ++Step) {
+       Step < MostSteps && DeadEnds < MostDeadEnds &&
+       (Step == 0 || Code.Searched < Budget);
+       ++Step) {
     Evaluator Now(Code, Start);
     SmallVector<Goal> Failing;
     for (const Goal &Each : Goals)
@@ -356,6 +358,7 @@ std::optional<Inputs> satisfy(const Trace &Code, ArrayRef<Goal> Goals,
     Inputs Next = Start;
     DeadEnds += !Steering(Now, Next, Goals, Random)
                      .steer(Picked.Truth, Picked.Who, {1});
+    Code.Searched += Now.spent();
     Start = std::move(Next);
   }
   return std::nullopt;

@@ -95,6 +95,22 @@ TermRef Terms::divide(Operation Op, TermRef A, int64_t Divisor) {
   return Quotient ? add(unscale(Multiples, Divisor), Result) : Result;
 }
 
+/// The bits that may be set.
+static uint64_t possibleBits(TermRef A) {
+  uint64_t Bits = A->Min >= 0 ? NextPowerOf2(A->Max) - 1 : ~uint64_t{0};
+  Bits &= -MinAlign(A->divisor(), 0);
+  // Fields that do not overlap add up with no carry.
+  uint64_t Fields = asUnsigned(A->Number, A->Bits);
+  bool Apart = A->is(TermKind::Linear) && !A->Offsets;
+  for (auto [Operand, Factor] : zip(A->Operands, A->Factors)) {
+    uint64_t Field = (NextPowerOf2(Operand->Max) - 1) * Factor;
+    Apart &=
+        Operand->Min >= 0 && isPowerOf2_64(Factor) && (Fields & Field) == 0;
+    Fields |= Field;
+  }
+  return asUnsigned(Apart ? Bits & Fields : Bits, A->Bits);
+}
+
 TermRef Terms::bitwise(Operation Op, TermRef A, TermRef B) {
   bool IsAnd = Op == Operation::And;
   if (A == B)
@@ -103,16 +119,17 @@ TermRef Terms::bitwise(Operation Op, TermRef A, TermRef B) {
     return IsAnd ? B : A;
   if (B->isConstant() && B->Number == -1)
     return IsAnd ? A : Op == Operation::Or ? B : subtract(B, A);
+  // With no bit in common, "or" and "xor" add.
+  if ((possibleBits(A) & possibleBits(B)) == 0)
+    return IsAnd ? constant(0, A->Bits) : add(A, B);
+  if (IsAnd && B->isConstant() && (possibleBits(A) & ~B->Number) == 0)
+    return A;
   if (IsAnd && B->isConstant() && B->Number > 0 &&
       B->Number < maxIntN(A->Bits) && isMask_64(B->Number))
     return applyNumber(Operation::URem, A, B->Number + 1);
   if (IsAnd && B->isConstant() && B->Number < 0 &&
       B->Number > minIntN(A->Bits) && isPowerOf2_64(-B->Number))
     return scale(applyNumber(Operation::UDiv, A, -B->Number), -B->Number);
-  // With no bit in common, "or" and "xor" add.
-  for (auto [High, Low] : {std::pair(A, B), std::pair(B, A)})
-    if (Low->Min >= 0 && uint64_t(Low->Max) < MinAlign(High->divisor(), 0))
-      return IsAnd ? constant(0, A->Bits) : add(A, B);
   return nullptr;
 }
 

@@ -59,6 +59,27 @@ const Table *Terms::combine(const Table *A, const Table *B, int64_t Factor,
   return Entry->second;
 }
 
+/// The word itself, if \p All is its bytes put together again. A copy through a
+/// union takes a word apart like that.
+static TermRef reassembled(Terms &Pool, TermRef All) {
+  if (!All->is(TermKind::Linear) || All->Operands.size() != All->Bits / 8U ||
+      !is_contained(All->Factors, 1) || !is_contained(All->Factors, 256))
+    return All;
+  TermRef Word = All->Operands[find(All->Factors, 1) - All->Factors.begin()];
+  while (Word->is(TermKind::Apply) && Word->Op >= Operation::ZExt &&
+         Word->Op <= Operation::Trunc)
+    Word = Word->Operands[0];
+  if (Word->Bits != All->Bits)
+    return All;
+  for (auto [Operand, Factor] : zip(All->Operands, All->Factors)) {
+    unsigned Byte = countr_zero(uint64_t(Factor)) / 8;
+    if (Factor != int64_t{1} << 8 * Byte ||
+        Operand != Pool.resize(Pool.part(Word, Byte, 1), All->Bits))
+      return All;
+  }
+  return All->Number == 0 && !All->Offsets ? Word : All;
+}
+
 /// A + Factor * B.
 TermRef Terms::combine(TermRef A, TermRef B, int64_t Factor) {
   if (A->Bits == 1)
@@ -88,7 +109,7 @@ TermRef Terms::combine(TermRef A, TermRef B, int64_t Factor) {
       Total += uint64_t(Factor) * Y.Factors[J++];
     Result.append(Operand, Total);
   }
-  return termOf(Result);
+  return reassembled(*this, termOf(Result));
 }
 
 TermRef Terms::scale(TermRef A, int64_t Factor) {

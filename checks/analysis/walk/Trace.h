@@ -98,8 +98,10 @@ struct Trace {
 
   const KernelPlan &Plan;
   Setting Launched;
-  /// Questions about a trace build terms, and change nothing else.
+  /// Questions about a trace build terms.
   mutable Terms Pool;
+  /// The work that searches for inputs have done on it.
+  mutable uint64_t Searched = 0;
   std::vector<Event> Events;
   std::vector<SummarisedLoop> Loops;
   std::vector<Branch> Branches;

@@ -24,6 +24,11 @@ __global__ void zero() {
   if (tid < 64) SYNC(0, 64); // expect: barrier-count has id 0
   __syncthreads();
 }
+__global__ void uncounted() {
+  if (tid < 64) asm volatile("bar.sync 5;"); // unknown
+  else asm volatile("bar.sync 5;"); // unknown
+  if (tid < 64) asm volatile("bar.sync 6;"); // expect: divergent-sync
+}
 __global__ void ownIds() {
   SYNC(1 + tid / 64, 64);
   if (tid < 64) SYNC(3, 64);
@@ -108,6 +113,7 @@ void run(int *a, int n) {
   afterExit<<<1, 128>>>(n);
   collide<<<1, 128>>>();
   zero<<<1, 128>>>();
+  uncounted<<<1, 128>>>();
   ownIds<<<1, 128>>>();
   drained<<<1, 128>>>(a, n);
   undrained<<<1, 128>>>(a, n);

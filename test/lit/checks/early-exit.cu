@@ -5,6 +5,29 @@ __global__ void guarded(int *a, int n) {
   if (tid >= n) return; // expect: early-exit may return before a block barrier
   __syncthreads();
 }
+__global__ void leavesAGap(int *a, int n) {
+  __shared__ int s[128];
+  if (tid >= n) return;
+  s[tid] = a[tid];
+  __syncthreads(); // expect: divergent-sync
+  a[tid] = s[127 - tid];
+}
+__global__ void leavesNoGap(int *a, int n) {
+  __shared__ int s[128];
+  if (tid >= n) return; // expect: early-exit
+  s[tid] = a[tid];
+  __syncthreads();
+  a[tid] = tid + 1 < n && tid < 127 ? s[tid + 1] : 0;
+}
+__global__ void stuckOnTheWay(int *a) {
+  if (tid < 50) {
+    __syncthreads(); // expect: divergent-sync
+  } else {
+    a[tid] = __any_sync(~0u, a[tid]);
+    return;
+  }
+  a[tid] = 1;
+}
 __global__ void inElse(int *a) {
   if (tid < 64) {
     __syncthreads();
@@ -47,6 +70,9 @@ __global__ void returnAfter(int *a, int n) {
 
 void run(int *a, int n) {
   guarded<<<1, 128>>>(a, n);
+  leavesAGap<<<1, 128>>>(a, n);
+  leavesNoGap<<<1, 128>>>(a, n);
+  stuckOnTheWay<<<1, 128>>>(a);
   inElse<<<1, 128>>>(a);
   inLoop<<<1, 128>>>(a, n);
   wholeBlocks<<<9, 128>>>(a, n);

@@ -29,7 +29,7 @@ __global__ void coalesced(int *a, int *count) {
     cg::coalesced_group here = cg::coalesced_threads();
     int base = 0;
     if (here.thread_rank() == 0) base = atomicAdd(count, here.size());
-    a[tid] = here.shfl(base, 0) + here.thread_rank(); // unknown
+    a[tid] = here.shfl(base, 0) + here.thread_rank();
   }
 }
 __global__ void wide(int *a) {
