@@ -52,6 +52,18 @@ static StringMap<Api> makeTable() {
   Add(Api::Allocate, {"malloc", "_Znwm", "_Znam"});
   Add(Api::GuardAcquire, {"__cxa_guard_acquire"});
   Add(Api::GuardRelease, {"__cxa_guard_release"});
+  Add(Api::TreeInsert,
+      {"_ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_baseS0_RS_"});
+  Add(Api::TreeNext, {"_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base",
+                      "_ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base"});
+  Add(Api::TreePrevious, {"_ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base",
+                          "_ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base"});
+  Add(Api::NeedsRehash,
+      {"_ZNKSt8__detail20_Prime_rehash_policy14_M_need_rehashEmmm"});
+  Add(Api::BucketCount,
+      {"_ZNKSt8__detail20_Prime_rehash_policy11_M_next_bktEm"});
+  Add(Api::ReadsInput,
+      {"getenv", "fopen", "time", "scanf", "__isoc99_scanf", "__isoc23_scanf"});
   Add(Api::WritesHandle,
       {"cudaMalloc", "cudaMallocAsync", "cudaMallocHost", "cudaMallocManaged",
        "cudaHostAlloc", "cudaStreamCreate", "cudaStreamCreateWithFlags",

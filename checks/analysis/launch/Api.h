@@ -39,6 +39,14 @@ enum class Api : uint8_t {
   Allocate,
   GuardAcquire,
   GuardRelease,
+  /// The parts of libstdc++'s maps and sets that are not in its headers.
+  TreeInsert,
+  TreeNext,
+  TreePrevious,
+  NeedsRehash,
+  BucketCount,
+  /// Gives a value from outside the program.
+  ReadsInput,
   /// Writes a pointer where its first argument points, and nothing else.
   WritesHandle,
   /// Writes where its first argument points, and nothing else.

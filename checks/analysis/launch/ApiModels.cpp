@@ -1,5 +1,6 @@
 // What the CUDA libraries tell the host about the device and its kernels.
 #include "checks/analysis/launch/Interpreter.h"
+#include "checks/analysis/launch/SearchTree.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
@@ -99,6 +100,8 @@ static size_t minimumArguments(Api A) {
   case Api::SuggestBlock:
   case Api::SuggestBlockWithFlags:
     return 5;
+  case Api::TreeInsert:
+    return 4;
   case Api::KernelByName:
   case Api::DeviceAttribute:
   case Api::SetKernelAttribute:
@@ -119,6 +122,7 @@ const Term *Interpreter::callApi(Api A, const CallBase &Call, const Function &F,
   const Term *Out = Arguments[0];
   switch (A) {
   case Api::None:
+  case Api::ReadsInput:
   case Api::WritesFirst:
   case Api::WritesNothing:
     return nullptr;
@@ -175,6 +179,16 @@ const Term *Interpreter::callApi(Api A, const CallBase &Call, const Function &F,
   case Api::GuardRelease:
     S.Mem.store(Out, Terms.constant(1, 8));
     break;
+  case Api::TreeInsert:
+    return insertNode(Arguments, S.Mem, Terms) ? Out : nullptr;
+  case Api::TreeNext:
+  case Api::TreePrevious:
+    return neighbourNode(Out, A == Api::TreeNext, S.Mem, Terms);
+  // One bucket serves for any hash table.
+  case Api::NeedsRehash:
+    return W.termOf(*Constant::getNullValue(Call.getType()));
+  case Api::BucketCount:
+    return Terms.constant(1);
   case Api::WritesHandle:
     S.Mem.store(Out, Terms.symbol(64, 0));
     break;

@@ -185,6 +185,13 @@ static bool isKernel(const Term *T) {
   return T->is(Op::Address) && F && !kernelName(*F).empty();
 }
 
+/// Whether the program leaves \p Argument, or what it points to, free.
+static bool isFree(const Term *Argument, Memory &Mem) {
+  const Term *Value =
+      Argument->base()->is(Op::Address) ? Mem.load(Argument, 8) : Argument;
+  return !Value->Alternatives && !Value->has(Lost);
+}
+
 /// \p F is null if the callee is not known.
 const Term *Interpreter::skipCall(const CallBase &Call, const Function *F,
                                   ArrayRef<const Term *> Arguments, State &S) {
@@ -199,6 +206,11 @@ const Term *Interpreter::skipCall(const CallBase &Call, const Function *F,
   if (IsExternal && !IsPlain && Arguments.empty() &&
       Call.getType()->isPointerTy())
     Traits |= Singleton;
+  // A library's answer to what the program fixes, such as a literal, is fixed.
+  if (IsPlain && !IsCuda && !Arguments.empty() &&
+      !(Callee && Callee->Model == Api::ReadsInput) &&
+      none_of(Arguments, [&](const Term *T) { return isFree(T, S.Mem); }))
+    Traits |= Lost;
   Values Subjects = IsPlain ? Values() : subjectsOf(Call, Arguments, S);
   for (const Term *Argument : Arguments)
     Traits |=

@@ -53,12 +53,15 @@ static GlobalSet describeLinks(const Module &M, HostProgram &Program,
 }
 
 /// Leaves in \p M only what the join can come to run.
-static void prune(Module &M, HostProgram &Program,
-                  const GlobalSet &Forwarding) {
+static void prune(Module &M, HostProgram &Program, const GlobalSet &Forwarding,
+                  const HostLinks &Links) {
+  bool MayRunAgain =
+      !Links.Uses.empty() || !Links.Launchers.empty() || Links.NeedsOthers;
   GlobalSet Kept;
   for (Function &F : M) {
     bool Matters = Program.mayLaunch(F) || Forwarding.contains(&F);
-    if (!Matters && F.getInstructionCount() > MaxHelperSize) {
+    if (Matters ? !MayRunAgain && !F.isDeclaration()
+                : F.getInstructionCount() > MaxHelperSize) {
       bool Writes = Program.mayWriteGlobals(F);
       F.deleteBody();
       F.setComdat(nullptr);
@@ -100,7 +103,9 @@ HostFacts findLaunches(Module &Host) {
     if (L.Facts.Open)
       OpenKernels.insert(L.Facts.Kernel);
   Facts.Links.OpenKernels.assign(OpenKernels.begin(), OpenKernels.end());
-  Facts.Links.NeedsOthers = Found.NeedsOthers || !Found.EscapedKernels.empty();
+  Facts.Links.NeedsOthers =
+      Found.NeedsOthers ||
+      (!Found.EscapedKernels.empty() && !Facts.Links.Uses.empty());
   for (const KernelLaunch &L : Found.Launches)
     Facts.Launches.emplace_back(L.Facts).Open =
         OpenKernels.contains(L.Facts.Kernel);
@@ -113,7 +118,7 @@ HostFacts findLaunches(Module &Host) {
   Facts.Links.LaunchesUnknownKernel = Found.HasUnknownKernel;
 
   if (!Facts.Links.Defines.empty() || !Facts.Links.Uses.empty()) {
-    prune(Host, Program, Forwarding);
+    prune(Host, Program, Forwarding, Facts.Links);
     raw_string_ostream Out(Facts.Bitcode);
     WriteBitcodeToFile(Host, Out);
   }

@@ -91,6 +91,14 @@ void closeOverUsers(GlobalSet &Set) {
     addUsers(*Set[I], Set);
 }
 
+/// Variables carry no mark of being a library's, so these go by their names.
+static bool isRuntimeVariable(StringRef Name) {
+  return is_contained({"stdin", "stdout", "stderr"}, Name) ||
+         any_of(std::array{"_ZSt", "_ZNSt", "_ZTI", "_ZTT", "_ZTVSt", "_ZTVNSt",
+                           "_ZTVN10__cxxabi", "__"},
+                [&](StringRef Prefix) { return Name.starts_with(Prefix); });
+}
+
 void HostProgram::add(Module &M) {
   GlobalSet Launchers;
   GlobalSet Writers;
@@ -103,7 +111,7 @@ void HostProgram::add(Module &M) {
         (IsImport && Others.Launches && Others.Launches(G.getName())))
       Launchers.insert(&G);
     const auto *Variable = dyn_cast<GlobalVariable>(&G);
-    if (Variable ? mayBeWritten(*Variable) && !G.getName().starts_with("_ZSt")
+    if (Variable ? mayBeWritten(*Variable) && !isRuntimeVariable(G.getName())
                  : IsImport)
       Writers.insert(&G);
   }
@@ -214,7 +222,7 @@ bool HostProgram::isImport(const GlobalValue &G) {
   if (!G.isDeclaration() || G.use_empty() || !kernelName(G).empty())
     return false;
   const auto *F = dyn_cast<Function>(&G);
-  return F ? !describe(*F).IsLibrary : !G.hasExternalWeakLinkage();
+  return F ? !describe(*F).IsLibrary : !isRuntimeVariable(G.getName());
 }
 
 bool HostProgram::keepsInitialValue(const GlobalVariable &G) {

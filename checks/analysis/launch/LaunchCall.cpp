@@ -161,7 +161,16 @@ private:
     for (const PassedValue &Value : Passed)
       if (!Value.IsPointer)
         Result.Traits |= Value.Value->Traits;
-    L.Arguments = describeArguments(Passed, Call, C.On, W);
+    // The kernel runs only if its grid has a block.
+    const Path *On = C.On;
+    for (const Term *Size : Call.Grid) {
+      const Term *Plain = plain(Size);
+      if (const Path *Runs = W.Paths.assume(
+              On, W.Terms.binary(Op::SignedLess,
+                                 W.Terms.constant(0, Plain->Bits), Plain)))
+        On = Runs;
+    }
+    L.Arguments = describeArguments(Passed, Call, On, W);
   }
 
   /// Constants that stand at the launch keep their weight, as long as the

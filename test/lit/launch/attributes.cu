@@ -138,9 +138,9 @@ void arguments(int n, int threads, const int *p) {
   k<<<1, threads>>>(threads);
   // CHECK: attributes.cu:[[@LINE-1]]: k ? grid 1 #0=block.x>=threads.x
   k<<<n / 256, 256>>>(n);
-  // CHECK: attributes.cu:[[@LINE-1]]: k 256 grid 1..8388607? #0>=threads.x
+  // CHECK: attributes.cu:[[@LINE-1]]: k 256 grid 1..8388607? #0>=256>=threads.x
   k<<<(n + 255) / 256, 256>>>(n);
-  // CHECK: attributes.cu:[[@LINE-1]]: k 256 grid 1..8388607?
+  // CHECK: attributes.cu:[[@LINE-1]]: k 256 grid 1..8388607? #0>=1<=2147483392
   k<<<n, threads>>>(n * threads);
   // CHECK: attributes.cu:[[@LINE-1]]: k ? grid ? #0>=threads.x
   assert(n % 256 == 0 && n > 0);

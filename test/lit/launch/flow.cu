@@ -2,12 +2,14 @@
 // RUN: cohort-launches %s | FileCheck %s --match-full-lines --implicit-check-not={{.}}
 #include <array>
 #include <cstdio>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 template <int N> __global__ void k() {}
@@ -183,6 +185,26 @@ void noted() {
   seen[(const void *)k<35>] = true;
   k<35><<<1, 32>>>();
   // CHECK: flow.cu:[[@LINE-1]]: k<35> 32
+}
+
+void keyed(int width) {
+  const std::map<int, Kernel> byWidth = {{128, k<128>}, {64, k<64>}, {256, k<256>}, {96, k<96>}};
+  for (auto &[threads, kernel] : byWidth)
+    kernel<<<1, threads>>>();
+    // CHECK: flow.cu:[[@LINE-1]]: k<64> 64, k<96> 96, k<128> 128, k<256> 256
+  if (auto found = byWidth.find(width); found != byWidth.end())
+    found->second<<<1, width>>>();
+    // CHECK: flow.cu:[[@LINE-1]]: k<64> 64, k<96> 65..96? cooperative? cluster?, k<128> 97..128? cooperative? cluster?, k<256> 256
+  std::unordered_map<int, int> tuned = {{1, 96}, {2, 160}};
+  k<36><<<1, tuned.at(2)>>>();
+  // CHECK: flow.cu:[[@LINE-1]]: k<36> 160
+}
+
+void byName(const char *given) {
+  k<37><<<1, std::string("wide") == "wide" ? 512 : 64>>>();
+  // CHECK: flow.cu:[[@LINE-1]]: k<37> 64?, k<37> 512?
+  k<38><<<1, std::strcmp(given, "wide") == 0 ? 512 : 64>>>();
+  // CHECK: flow.cu:[[@LINE-1]]: k<38> 64, k<38> 512
 }
 
 // CHECK: escaped: k<29>, k<32>, k<33>

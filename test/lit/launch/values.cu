@@ -298,8 +298,8 @@ void unbounded(int n) {
   // CHECK: values.cu:[[@LINE-1]]: k 256?, k 512?, k 1024?, k 2048?{{(, k [0-9.%^]*\?)+}}
 }
 
-void cached() {
-  static const int threads = std::atoi("1") ? 96 : 64;
+void cached(bool wide) {
+  static const int threads = wide ? 96 : 64;
   k<<<1, threads>>>();
   // CHECK: values.cu:[[@LINE-1]]: k 64, k 96, k ?
 }
