@@ -114,12 +114,15 @@ static TermRef excusedAt(const Trace &Code, const Event &E) {
   return Excused;
 }
 
-/// Whether a mask that is known for each thread may leave out a caller, or name
-/// one that has another mask.
+/// Whether a mask may leave out a caller, or name one that has another mask.
 static bool mayMisname(const Trace &Code, const Event &E) {
   TermRef Mask = E.What->takesMask() ? E[Slot::Mask] : nullptr;
-  if (!Mask || !Mask->isFixed() || Mask == Code.Pool.constant(-1, 32))
+  if (!Mask || Mask == Code.Pool.constant(-1, 32))
     return false;
+  if (!Mask->isFixed())
+    return !Mask->is(TermKind::Gather) ||
+           (Mask->How != Mode::Ballot && Mask->How != Mode::MatchAny) ||
+           !Code.Pool.implies(E.Guard, namedBy(Code, Mask));
   for (unsigned Thread : *E.Guard->Members) {
     ThreadSet Named = ThreadSet::ofWarp(Thread / WarpSize, Mask->at(Thread));
     if (!Named.contains(Thread))

@@ -19,6 +19,7 @@ __global__ void arrivals(int *a, int n) {
   if (tid / 32 < n) a[tid] = __ballot_sync(All, a[tid]);
   unsigned in = __ballot_sync(All, tid < n);
   if (tid < n) a[tid] = __all_sync(in, a[tid]);
+  a[tid] = __any_sync(__ballot_sync(All, a[tid] > 9), 1); // expect: warp-mask leaves out its callers
   unsigned peers = __match_any_sync(All, a[tid]);
   a[tid] = __shfl_sync(peers, a[tid], __ffs(peers) - 1);
   if (__shfl_sync(All, a[tid], 0) > 0) __syncwarp();

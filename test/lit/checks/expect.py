@@ -11,12 +11,14 @@ import json
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 EXPECT = re.compile(r"// expect: ([a-z-]+) ?(.*)")
 
 
-def problems(report, sources):
+def problems(report: dict[str, Any], sources: list[Path]) -> Iterator[str]:
     findings = [each for each in report["findings"] if each["check"] != "cohort-unproved"]
     unknown = {
         (Path(site["file"]), site["line"]): site["detail"]
@@ -43,7 +45,7 @@ def problems(report, sources):
         yield f"{source}:{number}: not proved: {detail}"
 
 
-def main():
+def main() -> int:
     tool, *arguments = sys.argv[1:]
     run = subprocess.run(
         [tool, "--verify", "--format=json", *arguments], stdout=subprocess.PIPE, check=True
