@@ -1,4 +1,5 @@
 #include "checks/analysis/Rendezvous.h"
+#include "checks/analysis/run/Search.h"
 #include "checks/rules/Rules.h"
 #include "checks/rules/Wording.h"
 
@@ -42,10 +43,9 @@ static const Event *skippedStore(Evaluator &Run, const Outcome &Unwritten) {
 /// needs every member's value, though the barrier itself does not wait for
 /// leavers.
 static bool checkLeavers(KernelFacts &Kernel, const SyncSite &Site,
-                         FindingSink &Sink) {
+                         const Split &Parted, FindingSink &Sink) {
   const Trace &Code = Kernel.trace();
   const Event &E = Kernel.event(Site.Event);
-  const Split &Parted = *Site.Who.Departure;
   Run Shown(Code, Parted.Given);
   for (const UndefinedUse &Use : Shown.undefinedUses()) {
     const Event &Read = Kernel.event(Use.Value.Event);
@@ -67,13 +67,36 @@ static bool checkLeavers(KernelFacts &Kernel, const SyncSite &Site,
   return false;
 }
 
+/// The same departure with small arguments, if it happens with them. A value is
+/// followed to its use only through the first trips of a loop.
+static Split withShortLoops(const Trace &Code, const Event &E, Split Parted) {
+  Inputs Small;
+  Small.Small = true;
+  if (std::optional<Inputs> Given =
+          satisfy(Code, {{E.Guard, Parted.Reacher}, {E.Exited, Parted.Skipper}},
+                  Small)) {
+    Parted.Given = std::move(*Given);
+    Evaluator Run(Code, Parted.Given);
+    Parted.Reaching = Run.reach(E.Guard).Sure;
+    Parted.Skipping = Run.reach(E.Exited).Sure;
+  }
+  return Parted;
+}
+
 void checkDivergentSync(KernelFacts &Kernel, FindingSink &Sink) {
   const Trace &Code = Kernel.trace();
   unsigned LeaverChecks = Code.SharedWrites.empty() ? 0 : 3;
   for (const SyncSite &Site : Kernel.syncSites()) {
     const Event &E = Kernel.event(Site.Event);
-    if (Site.Who.Departure && E.What->ordersBlock() && LeaverChecks > 0)
-      LeaverChecks = checkLeavers(Kernel, Site, Sink) ? 0 : LeaverChecks - 1;
+    if (Site.Who.Departure && !Site.Who.Departure->acrossBlocks() &&
+        E.What->ordersBlock() && LeaverChecks > 0)
+      LeaverChecks =
+          checkLeavers(Kernel, Site, *Site.Who.Departure, Sink) ||
+                  checkLeavers(Kernel, Site,
+                               withShortLoops(Code, E, *Site.Who.Departure),
+                               Sink)
+              ? 0
+              : LeaverChecks - 1;
     const std::optional<Split> &Parted = Site.Who.Witness;
     if (!Parted || E.What->Group <= Scope::Warp || E.kind() == Prim::Matrix)
       continue; // Warp collectives name their members: see WarpMask.cpp.
