@@ -26,6 +26,9 @@ public:
     run(K.Functions.back(), Own, Active);
     if (!Stopped)
       Shared.finish(Active);
+    for (auto &[Line, Pattern] : Patterns)
+      if (BlockIndex == 0)
+        Seen[Line].Patterns.insert(Pattern);
     for (auto &[Line, Now] : Blamed) {
       Observed &Total = Seen[Line];
       if (Total.Split.empty() && (!IsUndefined || SplitEarly.count(Line)))
@@ -207,6 +210,8 @@ private:
   void accessShared(const Stmt &S, Frame &F, const Threads &Active) {
     forEach(Active, [&](int T) {
       int Index = evaluate(S.Operands[0], F, T);
+      uint64_t &Pattern = Patterns[S.Line];
+      Pattern = (Pattern * 1000003 + T) * 1009 + (Index & (ArraySize - 1));
       if (S.Kind == Do::StoreShared)
         Shared.store(S.Line, T, Index, evaluate(S.Operands[1], F, T));
       else
@@ -277,6 +282,7 @@ private:
   bool Stopped = false;
   bool IsUndefined = false;
   std::unordered_set<unsigned> SplitEarly;
+  std::map<unsigned, uint64_t> Patterns;
 };
 
 /// Small values come often, as the kernels' constants are mostly small.

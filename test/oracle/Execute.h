@@ -25,6 +25,8 @@ struct Observed {
   /// Those that arrived, for each instance that some of the group missed.
   std::unordered_set<Threads> Arrivals;
   bool Reached = false;
+  /// A hash of who used which shared element, for each input's first block.
+  std::unordered_set<uint64_t> Patterns;
   /// A mask left out a caller, or a shuffle read a lane that took no part.
   bool BadLane = false;
   /// Two threads met at a shared element, one writing, with no barrier between.

@@ -66,6 +66,14 @@ std::optional<Threads> namedThreads(StringRef Message) {
   return Named;
 }
 
+void forEachObject(const json::Object &Parent, StringRef Key,
+                   function_ref<void(const json::Object &)> Visit) {
+  if (const json::Array *Items = Parent.getArray(Key))
+    for (const json::Value &Item : *Items)
+      if (const json::Object *Object = Item.getAsObject())
+        Visit(*Object);
+}
+
 class Trial {
 public:
   Trial(const std::vector<Kernel> &Kernels, const Settings &With,
@@ -115,6 +123,7 @@ public:
         });
     // These two checks say what happens if the line is reached.
     IsMaybe |= Check != "divergent-sync" && !Seen[Line].Reached;
+    IsMaybe |= Check == "missing-sync" && accessesVary(Finding, Line);
     std::string Kind = (Check + (IsMaybe ? " 'may'" : "") + " witness").str();
     ++Totals[Kind + (Shows ? " reproduced" : " not reproduced")];
     if (!Shows && (!IsMaybe || With.Strict))
@@ -124,11 +133,23 @@ public:
   std::vector<Failure> Failures;
 
 private:
+  /// The input decides who touches what, in one of a finding's accesses.
+  bool accessesVary(const json::Object &Finding, unsigned Line) {
+    bool Varies = Seen[Line].Patterns.size() != 1;
+    forEachObject(Finding, "notes", [&](const json::Object &Note) {
+      unsigned Other = Note.getInteger("line").value_or(0);
+      Varies |= AccessLines.count(Other) && Seen[Other].Patterns.size() != 1;
+    });
+    return Varies;
+  }
+
   void claimLines(const Body &Statements, size_t Index) {
     for (const Stmt &S : Statements) {
       Owners[S.Line] = Index;
       if (S.Kind >= Do::Barrier && S.Kind <= Do::ShuffleXor)
         SyncLines.push_back(S.Line);
+      if (S.Kind >= Do::LoadShared && S.Kind <= Do::CountShared)
+        AccessLines.insert(S.Line);
       for (const Body &Inner : S.Bodies)
         claimLines(Inner, Index);
     }
@@ -155,17 +176,10 @@ private:
   std::vector<unsigned> Done;
   std::map<unsigned, size_t> Owners;
   std::vector<unsigned> SyncLines;
+  std::unordered_set<unsigned> AccessLines;
   std::unordered_set<unsigned> Judged;
   Observations Seen;
 };
-
-void forEachObject(const json::Object &Parent, StringRef Key,
-                   function_ref<void(const json::Object &)> Visit) {
-  if (const json::Array *Items = Parent.getArray(Key))
-    for (const json::Value &Item : *Items)
-      if (const json::Object *Object = Item.getAsObject())
-        Visit(*Object);
-}
 
 } // namespace
 

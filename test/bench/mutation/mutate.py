@@ -53,6 +53,8 @@ class Benchmark:
                     self.mutate_unit(unit)
 
     def mutate_unit(self, unit: Unit) -> None:
+        tried = sum(tally.tried() for tally in self.tallies.values())
+        print(f"{tried} mutants so far; next is {unit.file.name}", file=sys.stderr)
         text = self.project.compile_to_ptx(unit)
         before = None if text is None else self.project.check(self.options.tool, unit)
         if text is None or before is None:
@@ -145,7 +147,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         project = Project(units, Path(os.path.abspath(root)), Path(scratch).resolve())
         benchmark = Benchmark(project, options)
-        benchmark.run()
+        try:
+            benchmark.run()
+        except KeyboardInterrupt:
+            print("Interrupted: these are the mutants that were tried so far.\n")
         benchmark.report()
     return 0
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Iterator
 
 SOURCE_SUFFIXES = {".cu", ".cuh", ".h", ".hpp", ".inl", ".inc"}
+SECONDS_PER_FILE = 120
 FLAGS_WITH_VALUE = {"-o", "-MF", "-MT", "-gencode", "--generate-code", "-arch", "-code"}
 DROPPED_FLAG = re.compile(
     r"-c$|-dc$|-G$|-MM?D$|-O\d$|-{1,2}(gencode|generate-code|arch|code|gpu-\w+|cuda-gpu-arch)="
@@ -111,6 +112,7 @@ class Project:
         }
         (self.scratch / "compile_commands.json").write_text(json.dumps([entry]))
         command = [str(tool), "-p", str(self.scratch), "--format=json", "--config={}"]
+        command.append(f"--timeout={SECONDS_PER_FILE}")
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode != 0:
             return None
