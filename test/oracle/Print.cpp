@@ -62,7 +62,8 @@ const char *pattern(Op Kind) {
 /// Puts \p Parts in place of {0}, {1} and so on. It need not use them all.
 std::string fill(llvm::StringRef Pattern, std::vector<std::string> Parts) {
   Parts.resize(4);
-  return formatv(false, Pattern.data(), Parts[0], Parts[1], Parts[2], Parts[3]);
+  return formatv(false, Pattern.str().c_str(), Parts[0], Parts[1], Parts[2],
+                 Parts[3]);
 }
 
 std::string text(const Expr &E);
