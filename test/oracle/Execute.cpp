@@ -28,7 +28,7 @@ public:
       Shared.finish(Active);
     for (auto &[Line, Pattern] : Patterns)
       if (BlockIndex == 0)
-        Seen[Line].Patterns.insert(Pattern);
+        ++Seen[Line].Patterns[Pattern];
     for (auto &[Line, Now] : Blamed) {
       Observed &Total = Seen[Line];
       if (Total.Split.empty() && (!IsUndefined || SplitEarly.count(Line)))
@@ -265,6 +265,7 @@ private:
       if (Active.any() && !Stopped) {
         ++Steps;
         Seen[S.Line].Reached = true;
+        Seen[S.Line].AfterUndefined |= IsUndefined;
         step(S, F, Active);
       }
   }
@@ -299,6 +300,8 @@ Input drawInput(const Kernel &K, std::mt19937 &Random) {
       Value =
           std::array{16, 32, 50, 64, 96, 128, 256, K.threads()}[Random() % 8] +
           Draw(1);
+    else if (Random() % 12 == 0)
+      Value = Draw(9000);
     if (A.AtLeast || (I == 0 && !K.Blocks))
       Value = std::max(Value, 0) + A.AtLeast.value_or(1);
     Value += (A.MultipleOf - Value % A.MultipleOf) % A.MultipleOf;

@@ -25,8 +25,11 @@ struct Observed {
   /// Those that arrived, for each instance that some of the group missed.
   std::unordered_set<Threads> Arrivals;
   bool Reached = false;
-  /// A hash of who used which shared element, for each input's first block.
-  std::unordered_set<uint64_t> Patterns;
+  /// It was reached after a malformed shuffle or vote, on values of no meaning.
+  bool AfterUndefined = false;
+  /// Hashes of who used which shared element in the first block, and how many
+  /// inputs gave each.
+  std::map<uint64_t, unsigned> Patterns;
   /// A mask left out a caller, or a shuffle read a lane that took no part.
   bool BadLane = false;
   /// Two threads met at a shared element, one writing, with no barrier between.

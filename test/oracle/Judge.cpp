@@ -108,6 +108,16 @@ public:
     if (!Check.consume_front("cohort-") || Owner == Owners.end() ||
         !is_contained({"divergent-sync", "warp-mask", "missing-sync"}, Check))
       return;
+    // A helper that only dead code calls is judged for blocks of any shape.
+    bool HasLaunch = false;
+    forEachObject(Finding, "notes", [&](const json::Object &Note) {
+      HasLaunch |=
+          Note.getString("message").value_or("").starts_with("launched");
+    });
+    if (!HasLaunch) {
+      ++Totals["findings with no launch"];
+      return;
+    }
     bool IsMaybe = Message.contains("may ");
     std::optional<Threads> Named = IsMaybe || Check != "divergent-sync"
                                        ? std::nullopt
@@ -123,6 +133,7 @@ public:
         });
     // These two checks say what happens if the line is reached.
     IsMaybe |= Check != "divergent-sync" && !Seen[Line].Reached;
+    IsMaybe |= Seen[Line].AfterUndefined;
     IsMaybe |= Check == "missing-sync" && accessesVary(Finding, Line);
     std::string Kind = (Check + (IsMaybe ? " 'may'" : "") + " witness").str();
     ++Totals[Kind + (Shows ? " reproduced" : " not reproduced")];
@@ -135,10 +146,15 @@ public:
 private:
   /// The input decides who touches what, in one of a finding's accesses.
   bool accessesVary(const json::Object &Finding, unsigned Line) {
-    bool Varies = Seen[Line].Patterns.size() != 1;
+    auto IsSteady = [&](unsigned Access) {
+      const auto &Patterns = Seen[Access].Patterns;
+      return !Patterns.empty() &&
+             Patterns.begin()->second == Done[Owners[Line]];
+    };
+    bool Varies = !IsSteady(Line);
     forEachObject(Finding, "notes", [&](const json::Object &Note) {
       unsigned Other = Note.getInteger("line").value_or(0);
-      Varies |= AccessLines.count(Other) && Seen[Other].Patterns.size() != 1;
+      Varies |= AccessLines.count(Other) && !IsSteady(Other);
     });
     return Varies;
   }
