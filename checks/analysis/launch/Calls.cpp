@@ -39,6 +39,21 @@ const Term *Interpreter::call(const CallBase &Call, State &S) {
   return callTarget(Call, Target, Arguments, S);
 }
 
+/// What a parser makes of the command line is as free as that is. Asked about
+/// another option, it gives an answer of another origin.
+static const Term *freeOption(const Term *Result, const Term *Parser,
+                              ArrayRef<const Term *> Arguments,
+                              TermPool &Terms) {
+  // In a run from main, argv is the only parameter that is a pointer.
+  auto IsArgv = [](const Term *T) {
+    return T->is(Op::Symbol) && T->Bits == 64 && T->Traits == Parameter;
+  };
+  if (!Result->has(Lost) || none_of(Arguments, IsArgv))
+    return Result;
+  return Terms.symbol(Result->Bits, 0, nullptr,
+                      {Terms.tuple({Parser, Arguments.back()})});
+}
+
 const Term *Interpreter::callTarget(const CallBase &Call, const Term *Target,
                                     ArrayRef<const Term *> Arguments,
                                     State &S) {
@@ -65,8 +80,13 @@ const Term *Interpreter::callTarget(const CallBase &Call, const Term *Target,
     launchByStub(Call, Target, Arguments, S);
     return nullptr;
   }
-  if (F)
-    return callFunction(Call, *F, Arguments, S);
+  if (F) {
+    const Term *Result = callFunction(Call, *F, Arguments, S);
+    return Result && W.FromMain && Call.getType()->isIntegerTy() &&
+                   !W.Program.mayLaunch(*F)
+               ? freeOption(Result, Target, Arguments, Terms)
+               : Result;
+  }
   Notes.UnknownCalls.insert(Call.getFunctionType());
   S.Mem.escape(Target);
   return skipCall(Call, nullptr, Arguments, S);
