@@ -63,31 +63,41 @@ StableLoads::StableLoads(const DeviceCode &Code, const Function &Kernel,
              [](const Primitive &P) {
                return P.Group == Scope::Grid && P.Kind == Prim::Collective;
              }),
-      Writes(std::move(Writes)), Order(std::move(Order)) {}
+      Writes(std::move(Writes)), Order(std::move(Order)) {
+  for (auto [Index, Write] : enumerate(this->Writes))
+    for (unsigned Start : InBlock.startsOf(*Write.At).set_bits())
+      WritesAfter[Start].push_back(Index);
+}
 
 Stability StableLoads::compute(const Access &Load) const {
   bool Watched = Load.Ordered && Load.Kind != Space::Shared;
-  Stability Result = Stability::ReadOnly;
-  for (const Access &Write : Writes) {
-    if (!Load.mayOverlap(Write))
-      continue;
-    const BasicBlock *Here = Load.At->getParent(),
-                     *There = Write.At->getParent();
-    bool Earlier = Here == There ? Write.At->comesBefore(Load.At)
-                                 : Order.lookup(There) < Order.lookup(Here);
-    Stability Own = Earlier || Watched ? Stability::Settled : Stability::Fresh;
-    if (InBlock.share(*Load.At, *Write.At))
-      Own = Load.Object && Write.Object &&
-                    (Watched || (Load.IsExact && Write.IsExact))
-                ? Stability::Changing
-                : Stability::Doubtful;
-    else if (Watched && InGrid.share(*Load.At, *Write.At))
-      Own = Stability::Doubtful;
-    Result = std::max(Result, Own);
-  }
+  auto Overlaps = [&](const Access &Write) { return Load.mayOverlap(Write); };
+  auto First = find_if(Writes, Overlaps);
   // A volatile load that the kernel does not feed waits for the host.
-  return Watched && Result == Stability::ReadOnly ? Stability::Changing
-                                                  : Result;
+  if (First == Writes.end())
+    return Watched ? Stability::Changing : Stability::ReadOnly;
+
+  bool Disturbed = false;
+  for (unsigned Start : InBlock.startsOf(*Load.At).set_bits())
+    for (unsigned Index : WritesAfter.lookup(Start)) {
+      const Access &Write = Writes[Index];
+      if (!Overlaps(Write))
+        continue;
+      if (Load.Object && Write.Object &&
+          (Watched || (Load.IsExact && Write.IsExact)))
+        return Stability::Changing;
+      Disturbed = true;
+    }
+  if (Disturbed || (Watched && any_of(Writes, [&](const Access &Write) {
+                      return Overlaps(Write) &&
+                             InGrid.share(*Load.At, *Write.At);
+                    })))
+    return Stability::Doubtful;
+  const BasicBlock *Here = Load.At->getParent(),
+                   *There = First->At->getParent();
+  bool Earlier = Here == There ? First->At->comesBefore(Load.At)
+                               : Order.lookup(There) < Order.lookup(Here);
+  return Earlier || Watched ? Stability::Settled : Stability::Fresh;
 }
 
 Stability StableLoads::of(const Access &Load, Space Kind) const {

@@ -29,9 +29,10 @@ public:
   /// Whether one barrier, or the start, leads to both with no other between.
   bool share(const llvm::Instruction &A, const llvm::Instruction &B) const;
 
-private:
+  /// The barriers that lead to it with no other between. The start is 0.
   const llvm::BitVector &startsOf(const llvm::Instruction &I) const;
 
+private:
   using Stretch = std::pair<const llvm::Instruction *, llvm::BitVector>;
   /// From the block's start, and then from each barrier in it.
   llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<Stretch, 1>>
@@ -54,6 +55,8 @@ private:
   BarrierIntervals InBlock;
   BarrierIntervals InGrid;
   std::vector<Access> Writes;
+  /// For each barrier of the block, the writes that come next after it.
+  llvm::DenseMap<unsigned, llvm::SmallVector<unsigned, 2>> WritesAfter;
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> Order;
   mutable llvm::DenseMap<std::pair<const llvm::Instruction *, unsigned>,
                          Stability>
