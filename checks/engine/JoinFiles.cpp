@@ -82,11 +82,33 @@ void Join::routeLaunches() {
   }
 }
 
+/// What decides whether a launch fits its kernel.
+static Launch outlineOf(const Launch &Full) {
+  Launch Outline;
+  Outline.Block = Full.Block;
+  Outline.Cooperative = Full.Cooperative;
+  Outline.Clustered = Full.Clustered;
+  Outline.Cluster = Full.Cluster;
+  Outline.DynamicSharedBytes = Full.DynamicSharedBytes;
+  if (Full.Clustered != Answer::No)
+    Outline.Grid = Full.Grid;
+  return Outline;
+}
+
 bool Join::hasChanged(size_t File, const KernelReport &Kernel) {
+  // The join is one process. In a large file, knowing more of a launch's
+  // callers and arguments is worth a second analysis only where it may clear a
+  // warning.
+  constexpr size_t LargeBitcode = 1 << 18;
+  bool Closely =
+      Files[File].Bitcode.size() < LargeBitcode ||
+      any_of(
+          Kernel.Findings,
+          [](const Finding &Each) { return infoOf(Each.Id).OnByDefault; });
   auto Contents = [&](LaunchTable &Table) {
     std::set<std::string> All;
     for (const Launch *Each : Table[Kernel.Symbol])
-      All.insert(Each ? encode(*Each) : "");
+      All.insert(!Each ? "" : encode(Closely ? *Each : outlineOf(*Each)));
     return All;
   };
   return Contents(Before[File]) != Contents(After[File]) ||

@@ -24,6 +24,9 @@ static void checkArrival(const Trace &Code, const SyncSite &Site,
                  describeMask(Run.value(E[Slot::Mask], Parted.Reacher).Number);
   }
   Report Found = Sink.at(Check::WarpMask, *E.At, Message);
+  // Matrix instructions come by the dozen, and one branch is one fault.
+  if (E.kind() == Prim::Matrix && partingOf(Run, Site.Event, Parted))
+    Found.finding().Key = "matrix";
   Found.parting(Code, Site.Event, Parted).refutes(*E.At);
   if (Later)
     Found.note(*Later->At,
