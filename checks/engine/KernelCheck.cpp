@@ -43,6 +43,8 @@ private:
   HoverTable Probed;
   /// In terms, as a measure of time that is the same on every machine.
   uint64_t Spent = 0;
+  /// Whether faults were looked for at some shape.
+  bool Searched = false;
 };
 
 } // namespace
@@ -175,6 +177,7 @@ void KernelCheck::check(const Twins &Sources, bool Refute) {
       Shapes->Proof, Shapes->Proof.isExact() && !Shapes->Samples.empty());
   if (!Proof)
     return;
+  Searched |= !Shapes->Samples.empty();
   std::vector<Reported> Faults = findFaults(*Shapes, Sources, *Proof);
   giveVerdicts(*Proof, Faults);
   Probed.add(Proof->trace());
@@ -218,9 +221,18 @@ void KernelCheck::run(ArrayRef<const Launch *> Launches) {
       check({&Any}, false);
     }
   }
-  // With no launch that can run, the kernel is judged by itself.
-  if (Spent == 0 && !Out.Skipped)
-    check({nullptr}, true);
+  // With no launch that is sure to run, the kernel is judged by itself. What
+  // was proved for the launches stands.
+  if (Searched || Out.Skipped)
+    return;
+  size_t Judged = Out.Sites.size();
+  check({nullptr}, true);
+  if (Judged != 0)
+    Out.Sites.erase(std::remove_if(Out.Sites.begin() + Judged, Out.Sites.end(),
+                                   [](const SiteVerdict &Site) {
+                                     return Site.Result != Verdict::Refuted;
+                                   }),
+                    Out.Sites.end());
 }
 
 /// A sync that no thread can reach never parts a group.
