@@ -32,6 +32,8 @@ private:
   ArrayRef<Options> Opts;
   StringMap<SmallVector<size_t, 1>> Definers;
   StringSet<> Imported;
+  /// The keys of findings that a second analysis has not cleared.
+  StringSet<> Confirmed;
   std::vector<std::vector<Launch>> Joined;
   /// For each file, the launches of its kernels, before and after the join.
   std::vector<LaunchTable> Before, After;
@@ -104,7 +106,9 @@ bool Join::hasChanged(size_t File, const KernelReport &Kernel) {
       Files[File].Bitcode.size() < LargeBitcode ||
       any_of(
           Kernel.Findings,
-          [](const Finding &Each) { return infoOf(Each.Id).OnByDefault; });
+          [&](const Finding &Each) {
+            return infoOf(Each.Id).OnByDefault && !Confirmed.contains(Each.Key);
+          });
   auto Contents = [&](LaunchTable &Table) {
     std::set<std::string> All;
     for (const Launch *Each : Table[Kernel.Symbol])
@@ -153,10 +157,14 @@ Error Join::revisit(size_t File, std::vector<KernelReport> &Kernels,
     return Bad;
   ModuleCheck Checker(**Device, Opts[File]);
   append_range(Out.Findings, Checker.hiddenSyncs());
-  for (KernelReport *Kernel : Stale)
-    if (Function *F = (*Device)->getFunction(Kernel->Symbol);
-        F && !F->isDeclaration())
-      *Kernel = Checker.check(*F, After[File][Kernel->Symbol]);
+  for (KernelReport *Kernel : Stale) {
+    Function *F = (*Device)->getFunction(Kernel->Symbol);
+    if (!F || F->isDeclaration() || !hasChanged(File, *Kernel))
+      continue;
+    *Kernel = Checker.check(*F, After[File][Kernel->Symbol]);
+    for (const Finding &Each : Kernel->Findings)
+      Confirmed.insert(Each.Key);
+  }
   return Error::success();
 }
 

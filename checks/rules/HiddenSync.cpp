@@ -90,20 +90,19 @@ std::vector<Finding> checkHiddenSync(const DeviceCode &Code,
       continue;
     for (const Instruction &I : instructions(Caller)) {
       const auto *Call = dyn_cast<CallBase>(&I);
-      SourceLoc Loc;
       for (const Function *Callee :
            Call ? Calls.targetsOf(*Call) : SmallVector<Function *, 2>()) {
         Scope Group = Calls.of(*Callee).Widest;
         const FunctionInfo *Info =
             Group >= Narrowest ? Code.infoOf(*Callee) : nullptr;
         if (!Info || Info->IsImplicit || shownBy(Code, *Info) >= Group ||
-            isDefinedIn(*Info, *From) ||
-            !(Loc = sourceLocOf(Call->getDebugLoc())))
+            isDefinedIn(*Info, *From) || !Call->getDebugLoc() ||
+            Call->getDebugLoc().getLine() == 0)
           continue;
         auto &[Widest, Sites] = Hidden[Info->Loc];
         if (!Widest || Group > Calls.of(*Widest).Widest)
           Widest = Callee;
-        Sites.insert(Loc);
+        Sites.insert(sourceLocOf(Call->getDebugLoc()));
       }
     }
   }

@@ -14,6 +14,6 @@ __global__ void blur(const float *in, float *out) {
   out[threadIdx.x] = (tile[threadIdx.x] + tile[threadIdx.x + kHalo]) / 2;
 }
 
-void run(const float *in, float *out) {
-  blur<<<1, kThreads>>>(in, out);
+void blurRow(const float *image, float *blurred) {
+  blur<<<1, kThreads>>>(image, blurred);
 }

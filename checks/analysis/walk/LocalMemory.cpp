@@ -68,7 +68,10 @@ SmallVector<TermRef> LocalMemory::contents(Range Where, TermRef Guard) const {
 
 void LocalMemory::splitAt(uint64_t Address) {
   auto At = Cells.lower_bound(Address);
-  if (At == Cells.begin() || (--At)->first + At->second.Size <= Address)
+  if (At == Cells.begin())
+    return;
+  --At;
+  if (At->first + At->second.Size <= Address)
     return;
   Cell &Low = At->second;
   uint64_t Offset = Address - At->first;
