@@ -226,7 +226,14 @@ void KernelCheck::run(ArrayRef<const Launch *> Launches) {
   if (Searched || Out.Skipped)
     return;
   size_t Judged = Out.Sites.size();
-  check({nullptr}, true);
+  // The guards on a doubtful launch's arguments still rule witnesses out.
+  Launch Loose;
+  Loose.Cooperative = Loose.Clustered = Answer::Unknown;
+  if (Judged != 0 && Launches.front()) {
+    Loose.Grid = Launches.front()->Grid;
+    Loose.Arguments = Launches.front()->Arguments;
+  }
+  check({Judged != 0 ? &Loose : nullptr}, true);
   if (Judged != 0)
     Out.Sites.erase(std::remove_if(Out.Sites.begin() + Judged, Out.Sites.end(),
                                    [](const SiteVerdict &Site) {
