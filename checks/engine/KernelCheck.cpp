@@ -193,7 +193,8 @@ static std::string signatureOf(const Launch *Source, bool Exactly) {
     return "";
   std::string Result = encode(Source->Block) + encode(Source->Clustered) +
                        encode(Source->Cluster);
-  return Exactly ? Result + encode(Source->Grid) + encode(Source->Arguments)
+  return Exactly ? Result + encode(Source->Grid) + encode(Source->Arguments) +
+                       encode(Source->DynamicSharedBytes)
                  : Result;
 }
 
@@ -218,6 +219,7 @@ void KernelCheck::run(ArrayRef<const Launch *> Launches) {
       Launch Any = *Sources.front();
       Any.Grid = {};
       Any.Arguments.clear();
+      Any.DynamicSharedBytes.reset();
       check({&Any}, false);
     }
   }
