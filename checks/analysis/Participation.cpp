@@ -1,4 +1,5 @@
 #include "checks/analysis/Participation.h"
+#include "checks/analysis/Rendezvous.h"
 #include "checks/analysis/run/Search.h"
 
 using namespace llvm;
@@ -53,7 +54,7 @@ static Groups groupsOf(const Trace &Code, const Event &E) {
   TermRef Mask = E[Slot::Mask], First = E[Slot::Index], Count = E[Slot::Count];
   if (E.What->Group >= Scope::Block)
     return {Code.Pool.everyone()};
-  if (E.What->isMbarrier() || E.kind() == Prim::CountedBarrier)
+  if (E.What->countsThreads() || E.kind() == Prim::CountedBarrier)
     return rolesOf(Code, E);
   if (E.What->takesMask() && Mask && Mask->isFixed() &&
       Mask != Code.Pool.constant(-1, 32))
@@ -97,9 +98,9 @@ bool isStatedMask(TermRef Mask) {
 /// The threads that the sync can do without.
 static TermRef excusedAt(const Trace &Code, const Event &E) {
   if (E.What->NeedsValues || E.What->Group == Scope::Grid ||
-      E.What->isMbarrier())
+      E.What->countsThreads())
     return Code.Pool.truth(false);
-  if (E.What->takesMask())
+  if (E.What->takesMask() || isClusterWait(E))
     return E.Finished;
   // A lane on its way out gets stuck if it first waits for its whole warp.
   Terms &Pool = Code.Pool;
@@ -148,6 +149,7 @@ public:
 
   /// The members that may miss the sync while another reaches it.
   TermRef missing(const ThreadSet &Group, TermRef Excused);
+  Scope reach() const { return Reach; }
   bool proves(TermRef Excused);
   std::optional<Split> refute(TermRef Excused, TermRef Skips);
 
@@ -160,6 +162,7 @@ private:
   const Event &E;
   Groups All;
   Scope Reach;
+  static constexpr unsigned MostAttempts = 24;
   unsigned Attempts = 0;
 };
 
@@ -202,7 +205,7 @@ std::optional<Split> Judge::tryPair(const ThreadSet &Group, Actor Reacher,
   if (Mask)
     Members = Group & ThreadSet::ofWarp(Reacher / WarpSize,
                                         Run.value(Mask, Reacher).Number);
-  return Split{*Given,
+  Split Parted{*Given,
                Reacher,
                Skipper,
                Members,
@@ -210,6 +213,13 @@ std::optional<Split> Judge::tryPair(const ThreadSet &Group, Actor Reacher,
                Run.reach(Skips).Sure & Members,
                E.Guard->isFixed() && Skips->isFixed() &&
                    (!Mask || Mask->isFixed())};
+  if (Code.Launched.Doubtful)
+    if (const Branch *At = partingOf(Run, &E - Code.Events.data(), Parted);
+        At && At->Condition->has(Parameter)) {
+      Attempts = MostAttempts;
+      return std::nullopt;
+    }
+  return Parted;
 }
 
 /// A few threads of a set that are likely to differ from each other.
@@ -223,7 +233,6 @@ static SmallVector<unsigned, 4> sampleOf(const ThreadSet &Set) {
 }
 
 std::optional<Split> Judge::refute(TermRef Excused, TermRef Skips) {
-  constexpr unsigned MostAttempts = 24;
   Attempts = 0;
   for (const ThreadSet &Group : All) {
     if (Attempts >= MostAttempts)
@@ -231,7 +240,8 @@ std::optional<Split> Judge::refute(TermRef Excused, TermRef Skips) {
     ThreadSet Missing = *missing(Group, Excused)->Members & *Skips->Members;
     for (unsigned Reacher : sampleOf(Group & *E.Guard->Members))
       for (unsigned Skipper : sampleOf(Missing))
-        if (!Pool.agreement(E.Guard).Threads->joins(Reacher, Skipper))
+        if (Attempts < MostAttempts &&
+            !Pool.agreement(E.Guard).Threads->joins(Reacher, Skipper))
           if (std::optional<Split> Found =
                   tryPair(Group, Reacher, Skipper, Skips))
             return Found;
@@ -251,7 +261,8 @@ std::optional<Split> Judge::refute(TermRef Excused, TermRef Skips) {
 Participation judge(const Trace &Code, const Event &E, bool Refute) {
   Terms &Pool = Code.Pool;
   Participation Result;
-  if (E.What->isObscure() && E.kind() != Prim::Recursion)
+  if (E.What->isObscure() && E.kind() != Prim::Recursion &&
+      !E.What->countsThreads())
     return Result;
   Judge Asked(Code, E);
   TermRef Excused = excusedAt(Code, E), Nobody = Pool.truth(false);
@@ -264,6 +275,11 @@ Participation judge(const Trace &Code, const Event &E, bool Refute) {
       !(E[Slot::Index] ? E[Slot::Index]->isFixed() && E[Slot::Count]->isFixed()
                        : E.What->Group == Scope::Squad);
   bool Parts = !Result.Proved;
+  if (Parts && allowsRoles(Code, E))
+    Result.Proved =
+        isClusterWait(E) ||
+        (Pool.agreesOver(E.Guard, *E.Guard->Members, Asked.reach()) &&
+         hasAllRoles(Code, E));
   Result.Proved &= E.kind() != Prim::Recursion && !mayMisname(Code, E);
   if (Whole || !Refute || Vague ||
       (E.What->takesMask() && !isStatedMask(E[Slot::Mask])))
@@ -271,7 +287,7 @@ Participation judge(const Trace &Code, const Event &E, bool Refute) {
   TermRef Skips = Pool.negate(E.Guard);
   if (Parts)
     Result.Witness = Asked.refute(Excused, Pool.without(Skips, Excused));
-  if (!Result.Witness && Excused != Nobody)
+  if (!Result.Witness && Excused != Nobody && !isClusterWait(E))
     Result.Departure = Asked.refute(Nobody, Pool.both(Skips, Excused));
   return Result;
 }

@@ -4,32 +4,64 @@ using namespace llvm;
 
 namespace cohort {
 
+static bool isCopyOf(const Event &Other, const Event &E) {
+  return Other.kind() == E.kind() && Other.What->How == E.What->How &&
+         Other.What->Group == E.What->Group;
+}
+
 const Event *nextSync(Evaluator &Run, unsigned From, int Step, unsigned Thread,
-                      std::optional<Prim> Kind) {
+                      const Event *Like) {
   ArrayRef<Event> Events = Run.trace().Events;
   for (size_t At = From + Step; At < Events.size(); At += Step) {
     const Event &E = Events[At];
     if (E.What->isSync() && E.What->Group > Scope::Thread &&
-        Kind.value_or(E.kind()) == E.kind() && Run.value(E.Guard, Thread).is(1))
+        (!Like || isCopyOf(E, *Like)) && Run.value(E.Guard, Thread).is(1))
       return &E;
   }
   return nullptr;
 }
 
+static bool isClusterOpcode(const Event &E) {
+  return E.kind() == Prim::Collective && E.What->Group == Scope::Cluster &&
+         E.What->Name.empty();
+}
+
+bool isClusterWait(const Event &E) {
+  return isClusterOpcode(E) && E.What->Orders;
+}
+
+bool allowsRoles(const Trace &Code, const Event &E) {
+  if (isClusterWait(E))
+    return !E.What->Aligned || Code.Pool.agreesInTiles(E.Guard, WarpSize);
+  TermRef Id = E[Slot::Index];
+  bool IsPtx = isClusterOpcode(E) ? !Code.Plan.code().placeOf(*E.At).Library
+                                  : E.kind() == Prim::Barrier && Id &&
+                                        Id != Code.Pool.constant(0, Id->Bits);
+  return IsPtx && Code.Pool.agreesInTiles(E.Guard, WarpSize);
+}
+
+bool hasAllRoles(const Trace &Code, const Event &E) {
+  ThreadSet Able;
+  for (const Event &Other : Code.Events)
+    if (isCopyOf(Other, E) && Other[Slot::Index] == E[Slot::Index] &&
+        (&Other == &E || !Other.Guard->Members->meets(*E.Guard->Members)))
+      Able |= *Other.Guard->Members;
+  return Able == Code.Pool.everyone();
+}
+
 bool meetsElsewhere(Evaluator &Run, unsigned EventIndex, unsigned Caller,
                     unsigned Absent) {
   const Event &E = Run.trace().Events[EventIndex];
-  bool IsBarrier = E.kind() == Prim::Barrier;
-  Slot Name = IsBarrier ? Slot::Index : Slot::Mask;
+  Slot Name = E.What->takesMask() ? Slot::Mask : Slot::Index;
   return any_of(std::array{1, -1}, [&](int Step) {
     // A role does much else before it comes to the barrier.
-    const Event *Twin =
-        nextSync(Run, EventIndex, Step, Absent,
-                 IsBarrier ? std::optional(E.kind()) : std::nullopt);
-    return Twin && Twin->kind() == E.kind() && Twin->What->How == E.What->How &&
-           Run.value(Twin->Guard, Caller).is(0) && E[Name] && (*Twin)[Name] &&
-           Run.value((*Twin)[Name], Absent)
-               .is(Run.value(E[Name], Caller).Number);
+    const Event *Twin = nextSync(Run, EventIndex, Step, Absent,
+                                 E.What->takesMask() ? nullptr : &E);
+    if (!Twin || !isCopyOf(*Twin, E) || !Run.value(Twin->Guard, Caller).is(0))
+      return false;
+    return isClusterOpcode(E) || (E[Name] && (*Twin)[Name] &&
+                                  Run.value((*Twin)[Name], Absent)
+                                      .is(Run.value(E[Name], Caller).Number));
   });
 }
 

@@ -7,9 +7,21 @@
 namespace cohort {
 
 /// The nearest sync that a thread surely reaches, after an event or, with a
-/// \p Step of -1, before it. With \p Kind, the nearest of that kind.
+/// \p Step of -1, before it. With \p Like, the nearest of that kind.
 const Event *nextSync(Evaluator &Run, unsigned From, int Step, unsigned Thread,
-                      std::optional<Prim> Kind = std::nullopt);
+                      const Event *Like = nullptr);
+
+/// The second half of PTX's cluster barrier. It waits for arrivals, and not for
+/// other threads to wait too.
+bool isClusterWait(const Event &E);
+
+/// Whether PTX lets the threads at \p E meet others that are in other code. It
+/// does for whole warps at a barrier with an id of its own or at a cluster
+/// barrier, but CUDA C++ does not.
+bool allowsRoles(const Trace &Code, const Event &E);
+
+/// Whether every thread can get to \p E or to another copy of its barrier.
+bool hasAllRoles(const Trace &Code, const Event &E);
 
 /// Threads in two arms of a branch may meet, each at its own copy of a call
 /// with the same mask or barrier id.

@@ -121,6 +121,9 @@ std::optional<Coverage> coverageOf(const KernelPlan &Plan,
   Result.Supplied = all_of(Sizes, std::mem_fn(&Extent::Supplied));
   Setting Base;
   Base.Source = Source;
+  Base.Doubtful = Source && any_of(Source->Block, [](const Extent &Range) {
+                    return Range.isExact() && !Range.Supplied;
+                  });
   Base.Cluster = clusterOf(Plan, Source);
   // What docs/verify.md says is assumed of a block that is not known.
   for (unsigned Dimension = 1; Dimension < 3; ++Dimension)
@@ -153,15 +156,15 @@ std::optional<Coverage> coverageOf(const KernelPlan &Plan,
   if (Result.Proof.Shapeless)
     Result.Proof.Block = {unsigned(Bound), 1, 1};
 
-  // An exact size that the program is not known to supply is no ground to warn.
-  bool Doubtful = Source && any_of(Source->Block, [](const Extent &Range) {
-                    return Range.isExact() && !Range.Supplied;
-                  });
-  if (!Doubtful)
-    for (const Shape &Sample : Result.Supplied ? suppliedShapes(Sizes, Bound)
-                                               : guessedShapes(Sizes, Bound))
-      if (volumeOf(Sample) != 0 && volumeOf(Sample) <= Bound)
-        Result.Samples.emplace_back(Base).Block = Sample;
+  Result.FillsBound = Result.Proof.isExact() &&
+                      threadBoundOf(Plan.kernel()) == Result.Proof.threads();
+  // What goes wrong at a size that is wrong, and may not occur, is no news.
+  if (Base.Doubtful && Required)
+    transform(*Required, Sizes.begin(), Extent::exactly);
+  for (const Shape &Sample : Result.Supplied ? suppliedShapes(Sizes, Bound)
+                                             : guessedShapes(Sizes, Bound))
+    if (volumeOf(Sample) != 0 && volumeOf(Sample) <= Bound)
+      Result.Samples.emplace_back(Base).Block = Sample;
   return Result;
 }
 

@@ -15,6 +15,8 @@ struct Coverage {
   /// The program supplies each sample, so a fault at any one counts. Otherwise
   /// they are guesses, and a fault has to show at all of them.
   bool Supplied = false;
+  /// It is one shape, as large as the kernel's __launch_bounds__.
+  bool FillsBound = false;
 };
 
 /// \p Source is null if no launch is in sight. Nothing if the launch cannot

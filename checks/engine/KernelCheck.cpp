@@ -1,4 +1,5 @@
 #include "checks/engine/KernelCheck.h"
+#include "checks/analysis/Rendezvous.h"
 #include "checks/analysis/Settings.h"
 #include "checks/engine/Hovers.h"
 #include "checks/facts/Encoding.h"
@@ -14,10 +15,19 @@ namespace {
 /// Launches that the analysis of the kernel cannot tell apart.
 using Twins = SmallVector<const Launch *, 1>;
 
+struct Case {
+  Twins Sources;
+  Coverage Shapes;
+};
+
+/// In terms, as a measure of time that is the same on every machine. Past it,
+/// a shape that was seen is only proved, for any grid and arguments.
+constexpr uint64_t Budget = 150'000;
+
 class KernelCheck {
 public:
-  KernelCheck(const KernelPlan &Plan, KernelReport &Out)
-      : Plan(Plan), Out(Out) {}
+  KernelCheck(const KernelPlan &Plan, Function &Kernel, KernelReport &Out)
+      : Plan(Plan), Kernel(Kernel), Out(Out) {}
 
   void run(ArrayRef<const Launch *> Launches);
   std::vector<Note> takeHovers() { return Probed.take(); }
@@ -28,37 +38,52 @@ private:
                       bool Supplied = false) const {
     return {Plan.code(), Plan.kernel(), Source, Block, Supplied};
   }
-  std::unique_ptr<KernelFacts> analyse(const Setting &Launched, bool Refute);
+  std::unique_ptr<KernelFacts> analyse(const Setting &Launched, Purpose For);
+  bool isSound(const KernelFacts &Facts);
   std::vector<Reported> applyRules(KernelFacts &Facts, const Twins &Sources,
                                    bool Supplied);
-  std::vector<Reported> findFaults(const Coverage &Shapes, const Twins &Sources,
-                                   KernelFacts &Proof);
+  std::vector<Reported> search(const Case &Each, const Setting &Sample);
+  std::vector<Reported> searchSupplied(const Case &Each);
+  std::vector<Reported> searchUnsure(ArrayRef<const Case *> Rivals);
   void giveVerdicts(KernelFacts &Proof, ArrayRef<Reported> Faults);
-  void check(const Twins &Sources, bool Refute);
+  void prove(const Setting &Launched, ArrayRef<Reported> Faults);
+  void check(const Case &Each);
   void keep(std::vector<Reported> Found);
 
   const KernelPlan &Plan;
+  Function &Kernel;
+  std::optional<KernelPlan> ForProofs;
   KernelReport &Out;
   StringSet<> Keys;
   HoverTable Probed;
-  /// In terms, as a measure of time that is the same on every machine.
   uint64_t Spent = 0;
-  /// Whether faults were looked for at some shape.
-  bool Searched = false;
 };
 
 } // namespace
 
 std::unique_ptr<KernelFacts> KernelCheck::analyse(const Setting &Launched,
-                                                  bool Refute) {
-  Expected<std::unique_ptr<Trace>> Traced = traceKernel(Plan, Launched);
+                                                  Purpose For) {
+  if (Out.Skipped)
+    return nullptr;
+  if (For == Purpose::Proof && !ForProofs)
+    ForProofs.emplace(Plan.code(), Kernel, For);
+  Expected<std::unique_ptr<Trace>> Traced =
+      traceKernel(For == Purpose::Proof ? *ForProofs : Plan, Launched);
   if (!Traced) {
     Out.Skipped = Note{{}, toString(Traced.takeError())};
     return nullptr;
   }
   constexpr uint64_t Overhead = 2000;
   Spent += (*Traced)->Pool.size() + Overhead;
-  return std::make_unique<KernelFacts>(std::move(*Traced), Refute);
+  return std::make_unique<KernelFacts>(std::move(*Traced),
+                                       For == Purpose::Search);
+}
+
+/// Whether the answers that \p Facts has given can be trusted.
+bool KernelCheck::isSound(const KernelFacts &Facts) {
+  if (Facts.trace().Pool.exhausted())
+    Out.Skipped = Note{{}, "its conditions take the analysis past its limit"};
+  return !Out.Skipped;
 }
 
 std::vector<Reported> KernelCheck::applyRules(KernelFacts &Facts,
@@ -88,35 +113,53 @@ std::vector<Reported> KernelCheck::applyRules(KernelFacts &Facts,
   return Found;
 }
 
-std::vector<Reported> KernelCheck::findFaults(const Coverage &Shapes,
-                                              const Twins &Sources,
-                                              KernelFacts &Proof) {
+std::vector<Reported> KernelCheck::search(const Case &Each,
+                                          const Setting &Sample) {
+  std::unique_ptr<KernelFacts> Facts = analyse(Sample, Purpose::Search);
+  if (!Facts)
+    return {};
+  std::vector<Reported> Found =
+      applyRules(*Facts, Each.Sources, Each.Shapes.Supplied);
+  // No guess is likely to be the size that the counts are written for.
+  if (!Each.Shapes.Supplied && !Each.Shapes.Proof.isExact())
+    erase_if(Found, [](const Reported &Fault) {
+      return Fault.What.Id == Check::BarrierCount;
+    });
+  return isSound(*Facts) ? Found : std::vector<Reported>();
+}
+
+std::vector<Reported> KernelCheck::searchSupplied(const Case &Each) {
   std::vector<Reported> Found;
-  for (const Setting &Sample : Shapes.Samples) {
-    std::unique_ptr<KernelFacts> Own =
-        Shapes.Proof.isExact() ? nullptr : analyse(Sample, true);
-    if (Out.Skipped)
-      break;
-    std::vector<Reported> New =
-        applyRules(Own ? *Own : Proof, Sources, Shapes.Supplied);
-    if (Shapes.Supplied || &Sample == Shapes.Samples.begin()) {
-      append_range(Found, New);
-    } else {
-      erase_if(Found, [&](const Reported &Old) {
-        return none_of(New, [&](const Reported &Each) {
-          return Each.What.Key == Old.What.Key;
-        });
+  for (const Setting &Sample : Each.Shapes.Samples)
+    append_range(Found, search(Each, Sample));
+  return Found;
+}
+
+/// The faults that show at every shape of \p Rivals, as any may be the real
+/// one.
+std::vector<Reported> KernelCheck::searchUnsure(ArrayRef<const Case *> Rivals) {
+  using Trial = std::pair<const Case *, const Setting *>;
+  MapVector<Shape, SmallVector<Trial, 1>, std::map<Shape, unsigned>> ByShape;
+  for (const Case *Each : Rivals)
+    for (const Setting &Sample : Each->Shapes.Samples)
+      ByShape[Sample.Block].emplace_back(Each, &Sample);
+  std::optional<std::vector<Reported>> Common;
+  for (ArrayRef<Trial> Trials : make_second_range(ByShape)) {
+    std::vector<Reported> New;
+    for (const Trial &Next : Trials)
+      if (&Next == Trials.begin() || Spent < Budget)
+        append_range(New, search(*Next.first, *Next.second));
+    if (!Common)
+      Common = New;
+    erase_if(*Common, [&](const Reported &Old) {
+      return none_of(New, [&](const Reported &Each) {
+        return Each.What.Key == Old.What.Key;
       });
-    }
-    // No guess is likely to be the size that the counts are written for.
-    if (!Shapes.Supplied && !Shapes.Proof.isExact())
-      erase_if(Found, [](const Reported &Each) {
-        return Each.What.Id == Check::BarrierCount;
-      });
-    if (!Shapes.Supplied && Found.empty())
+    });
+    if (Common->empty())
       break;
   }
-  return Found;
+  return Common.value_or(std::vector<Reported>());
 }
 
 static std::string reachOf(const Trace &Code, const SyncSite &Site) {
@@ -126,6 +169,8 @@ static std::string reachOf(const Trace &Code, const SyncSite &Site) {
                     : Able == Code.Pool.everyone()
                         ? "all " + std::to_string(Able.size()) + " threads"
                         : Able.describe();
+  if (Site.Who.MayLoseMembers && allowsRoles(Code, E))
+    return Who + " reach it, as one role";
   return Who + (Site.Who.MayLoseMembers
                     ? " reach it together, but for those that have left"
                 : E.What->Group < Scope::Block ? " reach it, in whole groups"
@@ -155,7 +200,9 @@ void KernelCheck::giveVerdicts(KernelFacts &Proof, ArrayRef<Reported> Faults) {
     if (New.Loc)
       Out.Sites.push_back(std::move(New));
   }
-  keep(Sink.take());
+  Probed.add(Proof.trace());
+  if (isSound(Proof))
+    keep(Sink.take());
 }
 
 void KernelCheck::keep(std::vector<Reported> Found) {
@@ -167,23 +214,21 @@ void KernelCheck::keep(std::vector<Reported> Found) {
   }
 }
 
-void KernelCheck::check(const Twins &Sources, bool Refute) {
-  std::optional<Coverage> Shapes = coverageOf(Plan, Sources.front());
-  if (!Shapes)
-    return;
-  if (!Refute)
-    Shapes->Samples.clear();
-  std::unique_ptr<KernelFacts> Proof = analyse(
-      Shapes->Proof, Shapes->Proof.isExact() && !Shapes->Samples.empty());
-  if (!Proof)
-    return;
-  Searched |= !Shapes->Samples.empty();
-  std::vector<Reported> Faults = findFaults(*Shapes, Sources, *Proof);
-  giveVerdicts(*Proof, Faults);
-  Probed.add(Proof->trace());
-  if (Proof->trace().Pool.exhausted())
-    Out.Skipped = Note{{}, "its conditions take the analysis past its limit"};
-  else
+void KernelCheck::prove(const Setting &Launched, ArrayRef<Reported> Faults) {
+  if (std::unique_ptr<KernelFacts> Proof = analyse(Launched, Purpose::Proof))
+    giveVerdicts(*Proof, Faults);
+}
+
+void KernelCheck::check(const Case &Each) {
+  std::vector<Reported> Faults;
+  if (!Each.Shapes.Proof.isExact() || Each.Shapes.Samples.empty()) {
+    Faults = Each.Shapes.Supplied ? searchSupplied(Each) : searchUnsure(&Each);
+    prove(Each.Shapes.Proof, Faults);
+  } else if (auto Facts = analyse(Each.Shapes.Proof, Purpose::Search)) {
+    Faults = applyRules(*Facts, Each.Sources, Each.Shapes.Supplied);
+    giveVerdicts(*Facts, Faults);
+  }
+  if (!Out.Skipped)
     keep(std::move(Faults));
 }
 
@@ -198,50 +243,64 @@ static std::string signatureOf(const Launch *Source, bool Exactly) {
                  : Result;
 }
 
+/// The launches that can run. With none, the kernel is judged by itself.
+static std::vector<Case> casesOf(const KernelPlan &Plan,
+                                 ArrayRef<const Launch *> Launches) {
+  MapVector<std::string, Twins, StringMap<unsigned>> Distinct;
+  for (const Launch *Source : Launches)
+    Distinct[signatureOf(Source, true)].push_back(Source);
+  std::vector<Case> Cases;
+  auto Add = [&](const Twins &Sources) {
+    if (std::optional<Coverage> Shapes = coverageOf(Plan, Sources.front()))
+      Cases.push_back({Sources, std::move(*Shapes)});
+  };
+  for_each(make_second_range(Distinct), Add);
+  if (Cases.empty())
+    Add({nullptr});
+  return Cases;
+}
+
+/// The cases to look for faults in, if that has to be doubtful ones. Where the
+/// host chooses a size for the GPU at hand, the device code mostly makes the
+/// same choice for its __launch_bounds__.
+static SmallVector<const Case *> likeliestOf(ArrayRef<Case> Cases) {
+  SmallVector<const Case *> All(make_pointer_range(Cases));
+  if (any_of(Cases, [](const Case &Each) { return Each.Shapes.Supplied; }))
+    return {};
+  auto Filling = to_vector(make_filter_range(All, [](const Case *Each) {
+    return Each->Shapes.Proof.Doubtful && Each->Shapes.FillsBound;
+  }));
+  if (!Filling.empty())
+    return Filling;
+  if (!all_of(Cases,
+              [](const Case &Each) { return Each.Shapes.Proof.Doubtful; }))
+    All.clear();
+  return All;
+}
+
 void KernelCheck::run(ArrayRef<const Launch *> Launches) {
   FindingSink Sink = sinkFor(nullptr);
   checkWarpId(Plan, Sink);
   keep(Sink.take());
-  MapVector<std::string, Twins, StringMap<unsigned>> Distinct;
-  for (const Launch *Source : Launches)
-    Distinct[signatureOf(Source, true)].push_back(Source);
-  // Past this, a shape that was seen is only proved, for any grid and
-  // arguments.
-  constexpr uint64_t Budget = 150'000;
+  std::vector<Case> Cases = casesOf(Plan, Launches);
+  SmallVector<const Case *> Likeliest = likeliestOf(Cases);
+  std::vector<Reported> Faults = searchUnsure(Likeliest);
   StringSet<> Shapes, Generalised;
-  for (const Twins &Sources : make_second_range(Distinct)) {
-    std::string Key = signatureOf(Sources.front(), false);
-    if (Out.Skipped)
-      return;
+  for (const Case &Each : Cases) {
+    std::string Key = signatureOf(Each.Sources.front(), false);
     if (Shapes.insert(Key).second || Spent < Budget) {
-      check(Sources, true);
+      if (Likeliest.empty() && !Each.Shapes.Proof.Doubtful)
+        check(Each);
+      else
+        prove(Each.Shapes.Proof, Faults);
     } else if (Generalised.insert(Key).second) {
-      Launch Any = *Sources.front();
-      Any.Grid = {};
-      Any.Arguments.clear();
-      Any.DynamicSharedBytes.reset();
-      check({&Any}, false);
+      Setting Any = Each.Shapes.Proof;
+      Any.Source = nullptr;
+      prove(Any, Faults);
     }
   }
-  // With no launch that is sure to run, the kernel is judged by itself. What
-  // was proved for the launches stands.
-  if (Searched || Out.Skipped)
-    return;
-  size_t Judged = Out.Sites.size();
-  // The guards on a doubtful launch's arguments still rule witnesses out.
-  Launch Loose;
-  Loose.Cooperative = Loose.Clustered = Answer::Unknown;
-  if (Judged != 0 && Launches.front()) {
-    Loose.Grid = Launches.front()->Grid;
-    Loose.Arguments = Launches.front()->Arguments;
-  }
-  check({Judged != 0 ? &Loose : nullptr}, true);
-  if (Judged != 0)
-    Out.Sites.erase(std::remove_if(Out.Sites.begin() + Judged, Out.Sites.end(),
-                                   [](const SiteVerdict &Site) {
-                                     return Site.Result != Verdict::Refuted;
-                                   }),
-                    Out.Sites.end());
+  if (!Out.Skipped)
+    keep(std::move(Faults));
 }
 
 /// A sync that no thread can reach never parts a group.
@@ -252,7 +311,7 @@ static void addUnreachedSites(const KernelPlan &Plan,
     Event Unreached;
     Unreached.What = Code.primitiveOf(*I);
     if (!isSite(Unreached) ||
-        (Unreached.What->Name != "statement" && Code.isTrusted(*I)))
+        (!Unreached.What->isStatement() && Code.isTrusted(*I)))
       continue;
     if (SourceLoc Loc = Code.placeOf(*I).Loc)
       Sites.push_back({Loc, Unreached.What->Group, Verdict::Proved,
@@ -270,9 +329,11 @@ void mergeSites(std::vector<SiteVerdict> &Sites) {
       Sites.end());
 }
 
-void checkKernel(const KernelPlan &Plan, ArrayRef<const Launch *> Launches,
-                 KernelReport &Out, std::vector<Note> &Hovers) {
-  KernelCheck Check(Plan, Out);
+void checkKernel(const DeviceCode &Code, Function &Kernel,
+                 ArrayRef<const Launch *> Launches, KernelReport &Out,
+                 std::vector<Note> &Hovers) {
+  KernelPlan Plan(Code, Kernel, Purpose::Search);
+  KernelCheck Check(Plan, Kernel, Out);
   Check.run(Launches);
   append_range(Hovers, Check.takeHovers());
   if (Out.Skipped)

@@ -9,7 +9,7 @@ namespace cohort {
 
 /// A null launch stands for those that are not in sight. Adds to \p Hovers what
 /// the kernel's probes show.
-void checkKernel(const KernelPlan &Plan,
+void checkKernel(const DeviceCode &Code, llvm::Function &Kernel,
                  llvm::ArrayRef<const Launch *> Launches, KernelReport &Out,
                  std::vector<Note> &Hovers);
 

@@ -78,7 +78,7 @@ KernelReport ModuleCheck::check(Function &Entry,
   if (Error TooLarge = Simplifier.normalise(Entry))
     Report.Skipped = Note{{}, toString(std::move(TooLarge))};
   else
-    checkKernel(KernelPlan(Code, Entry), Launches, Report, Hovers);
+    checkKernel(Code, Entry, Launches, Report, Hovers);
   if (Report.Skipped)
     Report.Skipped = Note{Info.Loc, "'" + Info.Name + "' was not analysed: " +
                                         Report.Skipped->Message};

@@ -91,6 +91,17 @@ struct Launch {
   }
 };
 
+/// A member that is taken to hold the warp size: see WarpMembers.h.
+struct Presumption {
+  std::string Member;
+  /// The function of another file that gives the table.
+  std::string Table;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Member, S.Table);
+  }
+};
+
 /// The names by which files' host code is joined.
 struct HostLinks {
   /// The functions and variables that other files can name.
@@ -110,10 +121,14 @@ struct HostLinks {
   bool LaunchesUnknownKernel = false;
   /// A launch depends on what another file defines or writes.
   bool NeedsOthers = false;
+  std::vector<Presumption> Presumed;
+  /// The members that this file sets to the warp size.
+  std::vector<std::string> WarpMembers;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.Defines, S.Launchers, S.Forwarders, S.Uses, S.Writes, S.OpenKernels,
-          S.StoredKernels, S.LaunchesUnknownKernel, S.NeedsOthers);
+          S.StoredKernels, S.LaunchesUnknownKernel, S.NeedsOthers, S.Presumed,
+          S.WarpMembers);
   }
 };
 

@@ -65,6 +65,7 @@ static Opcode barrier(StringRef Name, unsigned Operands) {
     Primitive P = primitive(Prim::Collective, "", Scope::Cluster,
                             Arrives ? Mode::Arrive : Mode::None);
     P.Orders = !Arrives;
+    P.Aligned = hasModifier(Name, "aligned");
     return sameOrder(P, false, {});
   }
   bool Votes = hasModifier(Name, "red");
@@ -112,12 +113,18 @@ static std::optional<Opcode> mbarrier(StringRef Name) {
   return sameOrder(primitive(Prim::Varying), false, {});
 }
 
+/// An arrival at an mbarrier that the hardware makes later, for this thread.
+static Opcode laterArrival(StringRef Name) {
+  return sameOrder(
+      primitive(Prim::Handoff, Name.str(), Scope::Squad, Mode::Arrive), false,
+      {});
+}
+
 static std::optional<Opcode> asyncCopy(StringRef Name) {
   if (Name.starts_with("cp.async.mbarrier.arrive")) {
     // Without .noinc it first raises the pending count, so it nets nothing.
     if (!hasModifier(Name, "noinc"))
-      return sameOrder(primitive(Prim::Handoff, Name.str(), Scope::Squad),
-                       false, {});
+      return laterArrival(Name);
     return sameOrder(primitive(Prim::MbarrierArrive, "mbarrier", Scope::Squad),
                      false, {Slot::Address});
   }
@@ -135,8 +142,7 @@ static std::optional<Opcode> matrix(StringRef Head, StringRef Name) {
   bool Warpgroup = Head == "wgmma" || Head == "setmaxnreg";
   if (Head == "tcgen05" && !hasModifier(Name, "aligned")) {
     if (Name.starts_with("tcgen05.commit"))
-      return sameOrder(primitive(Prim::Handoff, Name.str(), Scope::Squad),
-                       false, {});
+      return laterArrival(Name);
     return std::nullopt;
   }
   Primitive P = primitive(Prim::Matrix, Head.str(),

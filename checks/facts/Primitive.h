@@ -115,9 +115,12 @@ enum class Mode : uint8_t {
   Drop,
   // Waits on one: by default, a test that the caller may repeat.
   Blocking,
-  /// The first half of a cluster's or grid's split barrier.
+  /// The first half of a cluster's or grid's split barrier, or a hand-off that
+  /// arrives at an mbarrier.
   Arrive,
 };
+
+constexpr const char *StatementName = "statement";
 
 struct Primitive {
   Prim Kind = Prim::Varying;
@@ -142,6 +145,12 @@ struct Primitive {
   bool isMbarrier() const {
     return Kind >= Prim::MbarrierInit && Kind <= Prim::MbarrierWait;
   }
+  /// Threads arrive at it one by one, so it has roles and no group.
+  bool countsThreads() const {
+    return isMbarrier() || (Kind == Prim::Handoff && How == Mode::Arrive);
+  }
+  /// The cohort header states it, of one of its own functions.
+  bool isStatement() const { return Name == StatementName; }
   bool isAccess() const { return Kind >= Prim::Read && Kind <= Prim::Clobber; }
   /// Every thread of the block waits here for the others.
   bool ordersBlock() const { return Orders && Group >= Scope::Block; }

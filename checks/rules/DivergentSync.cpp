@@ -16,16 +16,23 @@ static bool splitsAlignedWarp(const Trace &Code, const Event &E,
          Evaluator(Code, Parted.Given).value(E.Exited, Parted.Skipper).is(0);
 }
 
-/// Roles of whole warps may meet at a barrier with an id of its own, each from
-/// its own code, whether or not it has a count.
 static bool isRendezvous(const Trace &Code, const SyncSite &Site) {
-  const Event &E = Code.Events[Site.Event];
   const Split &Parted = *Site.Who.Witness;
   Evaluator Run(Code, Parted.Given);
-  return E.kind() == Prim::Barrier && E[Slot::Index] &&
-         !Run.value(E[Slot::Index], Parted.Reacher).is(0) &&
-         Code.Pool.agreesInTiles(E.Guard, WarpSize) &&
-         meetsElsewhere(Run, Site.Event, Parted.Reacher, Parted.Skipper);
+  auto Meets = [&](Actor Other) {
+    return meetsElsewhere(Run, Site.Event, Parted.Reacher, Other);
+  };
+  const Event &E = Code.Events[Site.Event];
+  if (!allowsRoles(Code, E) ||
+      (Parted.acrossBlocks() && !Meets(Parted.Skipper)))
+    return false;
+  // One thread stands for its warp. One that syncs no more need not wait.
+  for (unsigned Other = Parted.Skipping.first(); Other != ThreadSet::None;
+       Other = Parted.Skipping.next(alignTo(Other + 1, WarpSize)))
+    if (!Meets(Other) &&
+        !(isClusterWait(E) && !nextSync(Run, Site.Event, 1, Other)))
+      return false;
+  return true;
 }
 
 /// The store by which a thread that has left would have written an element.
@@ -85,6 +92,7 @@ static Split withShortLoops(const Trace &Code, const Event &E, Split Parted) {
 
 void checkDivergentSync(KernelFacts &Kernel, FindingSink &Sink) {
   const Trace &Code = Kernel.trace();
+  std::optional<std::pair<TermRef, Report>> Arrival;
   unsigned LeaverChecks = Code.SharedWrites.empty() ? 0 : 3;
   for (const SyncSite &Site : Kernel.syncSites()) {
     const Event &E = Kernel.event(Site.Event);
@@ -100,13 +108,21 @@ void checkDivergentSync(KernelFacts &Kernel, FindingSink &Sink) {
     const std::optional<Split> &Parted = Site.Who.Witness;
     if (!Parted || E.What->Group <= Scope::Warp || E.kind() == Prim::Matrix)
       continue; // Warp collectives name their members: see WarpMask.cpp.
-    if (E.What->isMbarrier() || isRendezvous(Code, Site) ||
+    if (E.What->countsThreads() || isRendezvous(Code, Site) ||
         (E.kind() == Prim::CountedBarrier &&
          !splitsAlignedWarp(Code, E, *Parted)))
       continue;
-    Sink.at(Check::DivergentSync, *E.At, describe(Code, E, *Parted))
-        .parting(Code, Site.Event, *Parted)
-        .refutes(*E.At);
+    // The two halves of a split barrier are one fault.
+    if (auto Half = std::exchange(Arrival, std::nullopt);
+        Half && Half->first == E.Guard) {
+      Half->second.refutes(*E.At);
+      continue;
+    }
+    Report Found =
+        Sink.at(Check::DivergentSync, *E.At, describe(Code, E, *Parted));
+    Found.parting(Code, Site.Event, *Parted).refutes(*E.At);
+    if (E.What->How == Mode::Arrive)
+      Arrival.emplace(E.Guard, Found);
   }
 }
 

@@ -47,6 +47,8 @@ static Doubt doubtOn(const Trace &Code, const SyncSite &Site) {
     return {"it recurs deeper than the analysis follows",
             "give the function a contract"};
   case Prim::Handoff:
+    if (E.What->countsThreads())
+      return doubtOnBranch(Code, Site);
     return {"the analysis does not model who has to take part in it",
             "give the function that calls it a contract"};
   default:

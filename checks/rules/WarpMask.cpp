@@ -40,7 +40,7 @@ static void checkComplete(const Trace &Code, const Event &E,
   if (E.kind() == Prim::Matrix) {
     Size *= E.What->Group == Scope::Squad ? 4 : 1;
     First = Last / Size * Size;
-  } else if (E.kind() == Prim::Collective && E.What->Name != "statement" &&
+  } else if (E.kind() == Prim::Collective && !E.What->isStatement() &&
              E[Slot::Index] && E[Slot::Index]->isFixed()) {
     Size = E[Slot::Count]->at(Last);
     First = E[Slot::Index]->at(Last);

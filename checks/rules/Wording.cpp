@@ -23,7 +23,7 @@ std::string describe(const Trace &Code, const Event &Sync) {
   case Prim::CountedBarrier:
     return "named barrier";
   case Prim::Collective: {
-    if (P.Name.empty() || (P.Group > Scope::Block && P.Name != "statement"))
+    if (P.Name.empty() || (P.Group > Scope::Block && !P.isStatement()))
       return Group + " barrier";
     const FunctionInfo *Called = Code.Plan.code().placeOf(*Sync.At).Library;
     return Group + " collective '" + (Called ? Called->Name : P.Name) + "'";

@@ -90,4 +90,16 @@ bool isCudaSymbol(StringRef Symbol) {
          !Symbol.empty() && isUpper(Symbol.front());
 }
 
+std::array<std::pair<int64_t, int64_t>, 8> deviceProperties(uint64_t Size) {
+  using namespace attribute;
+  return {{{308, WarpSize},
+           {320, MaxThreadsPerBlock},
+           {324, MaxBlockDimX},
+           {328, MaxBlockDimY},
+           {332, MaxBlockDimZ},
+           {360, ComputeCapabilityMajor},
+           {364, ComputeCapabilityMinor},
+           {Size == OldPropertiesSize ? 388 : 384, MultiprocessorCount}}};
+}
+
 } // namespace cohort::host

@@ -3,6 +3,7 @@
 #define COHORT_CHECKS_ANALYSIS_LAUNCH_API_H
 
 #include "llvm/ADT/StringRef.h"
+#include <array>
 
 namespace cohort::host {
 
@@ -71,6 +72,25 @@ inline bool isModelledWrapper(Api A, llvm::StringRef Name) {
 
 /// \p Symbol is one of the runtime's or the driver's.
 bool isCudaSymbol(llvm::StringRef Symbol);
+
+/// The runtime and the driver number a device's attributes alike.
+namespace attribute {
+constexpr int64_t MaxThreadsPerBlock = 1;
+constexpr int64_t MaxBlockDimX = 2;
+constexpr int64_t MaxBlockDimY = 3;
+constexpr int64_t MaxBlockDimZ = 4;
+constexpr int64_t WarpSize = 10;
+constexpr int64_t MultiprocessorCount = 16;
+constexpr int64_t ComputeCapabilityMajor = 75;
+constexpr int64_t ComputeCapabilityMinor = 76;
+} // namespace attribute
+
+/// CUDA 12's cudaDeviceProp has members that CUDA 13 dropped.
+constexpr int64_t OldPropertiesSize = 1032;
+constexpr int64_t PropertiesSize = 1008;
+
+/// The offsets of those attributes in a cudaDeviceProp of \p Size bytes.
+std::array<std::pair<int64_t, int64_t>, 8> deviceProperties(uint64_t Size);
 
 } // namespace cohort::host
 

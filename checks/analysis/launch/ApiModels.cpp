@@ -8,60 +8,36 @@
 using namespace llvm;
 
 namespace cohort::host {
-namespace {
-
-/// The runtime and the driver number them alike.
-enum DeviceAttribute : int64_t {
-  MaxThreadsPerBlock = 1,
-  MaxBlockDimX = 2,
-  MaxBlockDimY = 3,
-  MaxBlockDimZ = 4,
-  WarpSize = 10,
-  MultiprocessorCount = 16,
-  ComputeCapabilityMajor = 75,
-  ComputeCapabilityMinor = 76,
-};
 
 constexpr int64_t RequiredClusterWidth = 11;
 constexpr int64_t RequiredClusterDepth = 13;
-
-} // namespace
 
 const Term *Interpreter::deviceAttribute(int64_t Id) {
   const Term *&Known = DeviceAttributes[Id];
   if (Known)
     return Known;
   switch (Id) {
-  case MaxThreadsPerBlock:
-  case MaxBlockDimX:
-  case MaxBlockDimY:
+  case attribute::MaxThreadsPerBlock:
+  case attribute::MaxBlockDimX:
+  case attribute::MaxBlockDimY:
     return Known = Terms.constant(1024, 32);
-  case MaxBlockDimZ:
+  case attribute::MaxBlockDimZ:
     return Known = Terms.constant(64, 32);
-  case WarpSize:
+  case attribute::WarpSize:
     return Known = Terms.constant(32, 32);
-  case MultiprocessorCount:
+  case attribute::MultiprocessorCount:
     return Known = Terms.symbol(32, Processors, Range::between(1, 4096));
   default:
     return Known = Terms.symbol(32, Machine);
   }
 }
 
-/// Fills in a cudaDeviceProp. That of CUDA 12, whose function is a "_v2", has
-/// members that CUDA 13 dropped.
+/// Fills in a cudaDeviceProp. CUDA 12's function is a "_v2".
 void Interpreter::describeDevice(const Function &F, const Term *Out, State &S) {
-  bool IsOld = F.getName().ends_with("_v2");
-  const std::pair<int64_t, DeviceAttribute> Members[] = {
-      {308, WarpSize},
-      {320, MaxThreadsPerBlock},
-      {324, MaxBlockDimX},
-      {328, MaxBlockDimY},
-      {332, MaxBlockDimZ},
-      {360, ComputeCapabilityMajor},
-      {364, ComputeCapabilityMinor},
-      {IsOld ? 388 : 384, MultiprocessorCount}};
-  S.Mem.fill(Out, IsOld ? 1032 : 1008, Terms.symbol(0, Machine));
-  for (auto [Offset, Id] : Members)
+  int64_t Size =
+      F.getName().ends_with("_v2") ? OldPropertiesSize : PropertiesSize;
+  S.Mem.fill(Out, Size, Terms.symbol(0, Machine));
+  for (auto [Offset, Id] : deviceProperties(Size))
     S.Mem.store(Terms.offset(Out, Offset), deviceAttribute(Id));
 }
 
@@ -82,7 +58,8 @@ void Interpreter::suggestBlock(ArrayRef<const Term *> Arguments, State &S) {
   }
   const Term *Resident = Terms.symbol(32, 0, Range::between(1, 32));
   S.Mem.store(Arguments[0],
-              Terms.binary(Op::Mul, deviceAttribute(MultiprocessorCount),
+              Terms.binary(Op::Mul,
+                           deviceAttribute(attribute::MultiprocessorCount),
                            Resident, /*NoWrap=*/true));
   S.Mem.store(Arguments[1], Threads);
 }

@@ -60,8 +60,17 @@ private:
         Continue(Next);
   }
 
+  /// The way to the launch fixes its value, as a `case` does. However it was
+  /// chosen, that is in doubt.
+  bool isPinned(const Term *Subject) const {
+    return Subject->has(Lost | Machine) && !Subject->has(Addresses) &&
+           W.Paths.rangeOf(Subject, Start).isExact();
+  }
+
   void splitSubjects(const Path *On) {
     for (const Term *Subject : Subjects) {
+      if (isPinned(Subject))
+        continue;
       const Term *Condition = openSuggestion(Subject, On);
       if (!Condition)
         Condition = openChoice(Subject, On);
@@ -71,6 +80,10 @@ private:
         return Cases.push_back({On, On, On, false});
       return fork(On, Condition, [&](const Path *P) { splitSubjects(P); });
     }
+    if (any_of(Subjects, [&](const Term *Subject) {
+          return isPinned(Subject) && openChoice(Subject, On);
+        }))
+      return Cases.push_back({On, On, On, false});
     splitGuards(On, On);
   }
 

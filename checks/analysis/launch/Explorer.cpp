@@ -2,6 +2,7 @@
 #include "checks/analysis/launch/Doubt.h"
 #include "checks/analysis/launch/Interpreter.h"
 #include "checks/analysis/launch/Thin.h"
+#include "checks/analysis/launch/WarpMembers.h"
 #include "checks/facts/IRInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstrTypes.h"
@@ -70,6 +71,9 @@ void Explorer::collect(std::vector<FoundLaunch> &Found, const Function &Entry,
       OpenEntries.insert(&Entry);
     F.Case.Facts.Open = FromOthers || FromCaller || F.PassesExport;
     HasUnknownKernel |= !Case.Kernel;
+    if (auto [Address, Table] = W.TableReads.lookup(Case.Width); Address)
+      if (std::string Member = memberAt(*Address); !Member.empty())
+        Widths.try_emplace(Member, Table->getName());
     if (Case.Kernel && F.Calls.empty())
       loseSightOf(*Case.Kernel, /*IsExposed=*/true);
   }

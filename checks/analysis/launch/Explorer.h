@@ -4,6 +4,7 @@
 
 #include "checks/analysis/launch/HostProgram.h"
 #include "checks/facts/Launch.h"
+#include <map>
 
 namespace cohort::host {
 
@@ -44,6 +45,8 @@ public:
   llvm::DenseMap<const llvm::Function *, GlobalSet> Crossings;
   /// A launch depends on what another file defines or writes.
   bool NeedsOthers = false;
+  /// The members that look like the warp size, each with its table's function.
+  std::map<std::string, std::string> Widths;
 
 private:
   void run(const llvm::Function &Entry, bool ArgumentsAreFree);

@@ -1,6 +1,7 @@
 // The step for one file: its launches, and what the join needs of its code.
 #include "checks/analysis/launch/FindLaunches.h"
 #include "checks/analysis/launch/Explorer.h"
+#include "checks/analysis/launch/WarpMembers.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
@@ -15,6 +16,20 @@ using namespace host;
 /// A function with more instructions that neither launches nor leads to another
 /// file is too large to work out a size.
 static constexpr unsigned MaxHelperSize = 400;
+
+namespace {
+
+struct Exploration {
+  explicit Exploration(Module &M) {
+    Program.add(M);
+    Found.explore(M);
+  }
+
+  HostProgram Program;
+  Explorer Found{Program};
+};
+
+} // namespace
 
 static GlobalSet importsOf(const Module &M, HostProgram &Program) {
   GlobalSet Imports;
@@ -84,12 +99,18 @@ static void prune(Module &M, HostProgram &Program, const GlobalSet &Forwarding,
 }
 
 HostFacts findLaunches(Module &Host) {
-  HostProgram Program;
-  Program.add(Host);
-  Explorer Found(Program);
-  Found.explore(Host);
-
   HostFacts Facts;
+  auto Explored = std::make_unique<Exploration>(Host);
+  for (const auto &[Member, Table] : Explored->Found.Widths) {
+    presumeWarpSize(Host, Member, true);
+    Facts.Links.Presumed.push_back({Member, Table});
+  }
+  bool Presumes = !Facts.Links.Presumed.empty();
+  if (Presumes)
+    Explored = std::make_unique<Exploration>(Host);
+  HostProgram &Program = Explored->Program;
+  const Explorer &Found = Explored->Found;
+  Facts.Links.WarpMembers = findWarpMembers(Host);
   GlobalSet Forwarding = importsOf(Host, Program);
   closeOverUsers(Forwarding);
   GlobalSet Open = describeLinks(Host, Program, Found, Forwarding, Facts.Links);
@@ -100,7 +121,7 @@ HostFacts findLaunches(Module &Host) {
     if (!kernelName(*G).empty())
       OpenKernels.insert(kernelName(*G));
   for (const KernelLaunch &L : Found.Launches)
-    if (L.Facts.Open)
+    if (L.Facts.Open || Presumes)
       OpenKernels.insert(L.Facts.Kernel);
   Facts.Links.OpenKernels.assign(OpenKernels.begin(), OpenKernels.end());
   Facts.Links.NeedsOthers =

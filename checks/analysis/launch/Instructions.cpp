@@ -1,5 +1,6 @@
 // The instructions that neither branch nor call a function.
 #include "checks/analysis/launch/Interpreter.h"
+#include "checks/analysis/launch/WarpMembers.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -149,6 +150,23 @@ const Term *Interpreter::callIntrinsic(const IntrinsicInst &Call, State &S) {
   }
 }
 
+const Term *Interpreter::load(const Instruction &I, State &S) {
+  if (isPresumedWarpSize(I))
+    return deviceAttribute(attribute::WarpSize);
+  const Term *Pointer = valueOf(I.getOperand(0));
+  const Term *Value = S.Mem.load(Pointer, I.getType());
+  if (Value->Bits != 32 || Value->isConstant())
+    return Value;
+  // Wherever such a struct is kept, it is the runtime that filled it in.
+  if (std::optional<int64_t> Id = devicePropertyAt(I))
+    return deviceAttribute(*Id);
+  const Term *Table = Pointer->base();
+  if (Table->is(Op::Symbol) && Table->has(Singleton) && Table->Source &&
+      !Terms.offsetOf(Pointer)->isConstant())
+    W.TableReads.try_emplace(Value, I.getOperand(0), Table->Source);
+  return Value;
+}
+
 const Term *Interpreter::execute(const Instruction &I, State &S) {
   auto Operand = [&](unsigned N) { return valueOf(I.getOperand(N)); };
   unsigned Bits = W.bitsOf(I.getType());
@@ -162,7 +180,7 @@ const Term *Interpreter::execute(const Instruction &I, State &S) {
     return Current->Variables.back();
   }
   case Instruction::Load:
-    return S.Mem.load(Operand(0), I.getType());
+    return load(I, S);
   case Instruction::Store:
     S.Mem.store(Operand(1), Operand(0), I.getOperand(0)->getType());
     return nullptr;

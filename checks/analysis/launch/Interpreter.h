@@ -115,6 +115,7 @@ private:
   // Instructions.cpp
   const Term *valueOf(const llvm::Value *V);
   const Term *execute(const llvm::Instruction &I, State &S);
+  const Term *load(const llvm::Instruction &I, State &S);
   const Term *compare(const llvm::Instruction &I);
   const Term *elementAddress(const llvm::GEPOperator &Element);
   const Term *foldOrForget(const llvm::Instruction &I);

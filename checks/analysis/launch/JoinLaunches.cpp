@@ -1,6 +1,7 @@
 // The step for all files: runs again the host code that depends on other files.
 #include "checks/analysis/launch/Explorer.h"
 #include "checks/analysis/launch/FindLaunches.h"
+#include "checks/analysis/launch/WarpMembers.h"
 #include "checks/facts/Encoding.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -28,6 +29,7 @@ public:
       for (const std::string &Name : File->Links.Uses)
         Users[Name].push_back(Index);
       Written.insert_range(File->Links.Writes);
+      WarpMembers.insert_range(File->Links.WarpMembers);
     }
     findLaunchers();
   }
@@ -108,12 +110,19 @@ private:
     }
   }
 
+  bool isRefuted(const Presumption &Taken) const {
+    return Definers.contains(Taken.Table) &&
+           !WarpMembers.contains(Taken.Member);
+  }
+
   bool dependsOnOthers(size_t Index) const {
     const HostLinks &Links = Files[Index]->Links;
     auto IsWrittenElsewhere = [&](const std::string &Name) {
       return Written.contains(Name) && !is_contained(Links.Writes, Name);
     };
-    return any_of(Links.Uses,
+    return any_of(Links.Presumed,
+                  [&](const Presumption &Each) { return isRefuted(Each); }) ||
+           any_of(Links.Uses,
                   [&](const std::string &Name) {
                     return Launchers.contains(Name) ||
                            (Links.NeedsOthers && Definers.contains(Name));
@@ -132,6 +141,9 @@ private:
       consumeError(M.takeError());
       return Slot.emplace().get();
     }
+    for (const Presumption &Each : Files[Index]->Links.Presumed)
+      if (isRefuted(Each))
+        presumeWarpSize(**M, Each.Member, false);
     Indices[M->get()] = Index;
     Program.add(**M);
     return Slot.emplace(std::move(*M)).get();
@@ -182,6 +194,7 @@ private:
   StringMap<SmallVector<size_t, 1>> Users;
   StringSet<> Launchers;
   StringSet<> Written;
+  StringSet<> WarpMembers;
   LLVMContext Context;
   std::vector<std::optional<std::unique_ptr<Module>>> Modules;
   DenseMap<const Module *, size_t> Indices;

@@ -52,6 +52,8 @@ public:
     Result.Traits = Result.ShapeTraits | Reached->Traits;
     for (const Term *Size : Call.Grid)
       Result.Traits |= Size->Traits;
+    if (L.Block[1].Max > 1)
+      Result.Width = plain(Call.Block[0]);
     readArguments();
     bool Occurs = Proof.occurs(Subjects);
     if (Occurs)

@@ -51,6 +51,8 @@ struct LaunchCase {
   unsigned ShapeTraits = 0;
   /// Those of all its terms and conditions.
   unsigned Traits = 0;
+  /// The width of the block, if it may have several rows.
+  const Term *Width = nullptr;
 };
 
 /// Together the cases cover every run that takes \p On.

@@ -49,6 +49,11 @@ struct World {
   GlobalSet Leaked;
   /// Those that code outside this file can get at.
   GlobalSet Exposed;
+  /// What was read from a row of another file's table: the address in the code,
+  /// and the function that gave the table.
+  llvm::DenseMap<const Term *,
+                 std::pair<const llvm::Value *, const llvm::Value *>>
+      TableReads;
 
 private:
   const Term *globalContents(const llvm::GlobalVariable &G, const Term *Base,

@@ -1,6 +1,6 @@
 #include "checks/analysis/plan/Exits.h"
 #include "checks/analysis/plan/Accesses.h"
-#include "llvm/Analysis/PostDominators.h"
+
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Instructions.h"
@@ -32,7 +32,8 @@ static DenseSet<const BasicBlock *> reaching(const Function &Kernel,
   return Result;
 }
 
-Exits::Exits(const DeviceCode &Code, Function &Kernel) {
+Exits::Exits(const DeviceCode &Code, const Function &Kernel,
+             const Control &Flow) {
   auto Never = [](const Instruction &) { return false; };
   auto Syncs = [&](const Instruction &I) {
     const Primitive *P = Code.primitiveOf(I);
@@ -70,12 +71,10 @@ Exits::Exits(const DeviceCode &Code, Function &Kernel) {
                (Syncs(I) && Code.primitiveOf(I)->Group >= Scope::Squad);
       },
       [&](const Instruction &I) { return isExit(I); });
-  PostDominatorTree PostDominators(Kernel);
+
   for (const BasicBlock &Block : Kernel) {
     // Where all paths meet again before they return, none leaves early.
-    const DomTreeNode *Node = PostDominators.getNode(&Block);
-    const BasicBlock *Meeting =
-        Node && Node->getIDom() ? Node->getIDom()->getBlock() : nullptr;
+    const BasicBlock *Meeting = Flow.meetingAfter(&Block);
     if (!Staying.contains(&Block) || (Meeting && !Staying.contains(Meeting)))
       continue;
     for (const BasicBlock *Next : successors(&Block))

@@ -2,6 +2,7 @@
 #ifndef COHORT_CHECKS_ANALYSIS_PLAN_EXITS_H
 #define COHORT_CHECKS_ANALYSIS_PLAN_EXITS_H
 
+#include "checks/analysis/plan/Control.h"
 #include "checks/facts/DeviceCode.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -13,7 +14,8 @@ namespace cohort {
 
 class Exits {
 public:
-  Exits(const DeviceCode &Code, llvm::Function &Kernel);
+  Exits(const DeviceCode &Code, const llvm::Function &Kernel,
+        const Control &Flow);
 
   /// A return statement after which the kernel does nothing.
   bool isExit(const llvm::Instruction &I) const { return Returns.contains(&I); }

@@ -29,9 +29,9 @@ static std::vector<const BasicBlock *> sourceOrder(const Function &Kernel) {
   return Order;
 }
 
-KernelPlan::KernelPlan(const DeviceCode &Code, Function &Kernel)
+KernelPlan::KernelPlan(const DeviceCode &Code, Function &Kernel, Purpose For)
     : Code(Code), Kernel(Kernel), Dominators(Kernel), Loops(Dominators),
-      Ends(Code, Kernel) {
+      Flow(Kernel), Ends(Code, Kernel, Flow) {
   std::vector<const BasicBlock *> Order = sourceOrder(Kernel);
   DenseMap<const BasicBlock *, unsigned> Positions;
   std::vector<Access> Writes;
@@ -55,7 +55,7 @@ KernelPlan::KernelPlan(const DeviceCode &Code, Function &Kernel)
     }
   }
   Stable.emplace(Code, Kernel, std::move(Writes), std::move(Positions));
-  Kept = sliceOf(Code, Kernel, Loops, Accesses);
+  Kept = sliceOf(*this, For);
   for (const BasicBlock *Block : Order)
     visit(*Block);
   for (const Loop *L : Loops.getLoopsInPreorder())
@@ -73,7 +73,7 @@ void KernelPlan::visit(const BasicBlock &Block) {
     const Primitive *P = Code.primitiveOf(I);
     if (P)
       Calls.push_back(&I);
-    if (!Kept.Needed.contains(&I) && !Ends.isExit(I))
+    if (!Kept.Needed.contains(&I) && !I.isTerminator())
       continue;
     Own.push_back(&I);
     Found.Syncs |= P && P->isSync();

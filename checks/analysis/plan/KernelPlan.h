@@ -12,7 +12,7 @@ namespace cohort {
 
 class KernelPlan {
 public:
-  KernelPlan(const DeviceCode &Code, llvm::Function &Kernel);
+  KernelPlan(const DeviceCode &Code, llvm::Function &Kernel, Purpose For);
 
   /// What a loop holds, with the loops in it.
   struct Contents {
@@ -26,6 +26,7 @@ public:
   const DeviceCode &code() const { return Code; }
   const llvm::Function &kernel() const { return Kernel; }
   const llvm::LoopInfo &loops() const { return Loops; }
+  const Control &control() const { return Flow; }
   const Exits &exits() const { return Ends; }
   const StableLoads &stability() const { return *Stable; }
 
@@ -34,10 +35,14 @@ public:
   llvm::ArrayRef<const llvm::BasicBlock *> blocksOf(const llvm::Loop *L) const {
     return Regions.find(L)->second;
   }
-  /// The block's instructions that matter.
+  /// The block's instructions that matter, and its last.
   llvm::ArrayRef<const llvm::Instruction *>
   stepsOf(const llvm::BasicBlock *Block) const {
     return Steps.find(Block)->second;
+  }
+  /// Whether it matters which way threads go there.
+  bool isLive(const llvm::Instruction &Branch) const {
+    return Kept.Needed.contains(&Branch);
   }
   bool isLive(const llvm::Loop *L) const { return Kept.LiveLoops.contains(L); }
   bool hasSharedValues() const { return Kept.HasSharedValues; }
@@ -57,8 +62,10 @@ private:
   const llvm::Function &Kernel;
   llvm::DominatorTree Dominators;
   llvm::LoopInfo Loops;
+  Control Flow;
   Exits Ends;
-  AccessMap Accesses;
+  llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<Access, 2>>
+      Accesses;
   Slice Kept;
   std::optional<StableLoads> Stable;
   llvm::DenseMap<const llvm::Loop *, std::vector<const llvm::BasicBlock *>>

@@ -1,7 +1,9 @@
-// Two slices make up the whole. What decides a branch, a mask or a shared
-// access is needed with all that it is computed from. What carries a possibly
-// undefined value to a store is needed too, but its other operands are not.
+// Two slices make up the whole. What decides a mask or a shared access is
+// needed with all that it is computed from. What carries a possibly undefined
+// value to a store is needed too, but its other operands are not. A branch is
+// needed if it decides whether something that is needed runs.
 #include "checks/analysis/plan/Slice.h"
+#include "checks/analysis/plan/KernelPlan.h"
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -19,30 +21,31 @@ constexpr unsigned LargestForUnwrittenReads = 3000;
 
 class Slicer {
 public:
-  Slicer(const DeviceCode &Code, const Function &Kernel, const LoopInfo &Loops,
-         const AccessMap &Accesses)
-      : Code(Code), Kernel(Kernel), Loops(Loops), Accesses(Accesses) {}
-  Slice run();
+  explicit Slicer(const KernelPlan &Plan)
+      : Plan(Plan), Code(Plan.code()), Kernel(Plan.kernel()),
+        Loops(Plan.loops()) {}
+  Slice run(Purpose For);
 
 private:
   ArrayRef<Access> accessesAt(const Instruction &I) const {
-    auto Found = Accesses.find(&I);
-    return Found == Accesses.end() ? ArrayRef<Access>() : Found->second;
+    return Plan.accessesAt(I);
   }
   const Value *storedValue(const Instruction &I) const;
   const Value *localKey(const Access &A);
   void findSuspects(bool FromSharedLoads);
-  void seed(const Instruction &I);
+  void seedControl(const Instruction &I);
+  void seedAccesses(const Instruction &I);
   void include(const Instruction &I);
   void enliven(const Loop *L);
   void need(const Value *V, bool Precisely = true);
   void expand(const Instruction &I, bool Precisely);
 
+  const KernelPlan &Plan;
   const DeviceCode &Code;
   const Function &Kernel;
   const LoopInfo &Loops;
-  const AccessMap &Accesses;
   Slice Result;
+  DenseSet<const BasicBlock *> LiveBlocks;
   DenseMap<const Value *, bool> Captured;
   /// By local object; null stands for all whose address escapes.
   DenseMap<const Value *, SmallVector<const Instruction *>> Writers, Readers;
@@ -104,13 +107,17 @@ void Slicer::findSuspects(bool FromSharedLoads) {
 void Slicer::enliven(const Loop *L) {
   for (; L && Result.LiveLoops.insert(L).second; L = L->getParentLoop())
     for (const BasicBlock *Block : L->blocks())
-      if (Loops.getLoopFor(Block) == L)
+      if (L->isLoopExiting(Block) || L->isLoopLatch(Block))
         need(Block->getTerminator());
 }
 
 void Slicer::include(const Instruction &I) {
-  if (Result.Needed.insert(&I).second)
-    enliven(Loops.getLoopFor(I.getParent()));
+  if (!Result.Needed.insert(&I).second ||
+      !LiveBlocks.insert(I.getParent()).second)
+    return;
+  enliven(Loops.getLoopFor(I.getParent()));
+  for (const BasicBlock *Decider : Plan.control().decidersOf(I.getParent()))
+    need(Decider->getTerminator());
 }
 
 void Slicer::need(const Value *V, bool Precisely) {
@@ -131,7 +138,7 @@ void Slicer::expand(const Instruction &I, bool Precisely) {
   include(I);
   if (const auto *Phi = dyn_cast<PHINode>(&I))
     for (const BasicBlock *From : Phi->blocks())
-      enliven(Loops.getLoopFor(From));
+      need(From->getTerminator());
   for (const Access &A : accessesAt(I)) {
     need(A.Pointer, Precisely || A.Kind != Space::Global);
     if (!A.Writes && mayBeLocal(A) &&
@@ -147,9 +154,15 @@ void Slicer::expand(const Instruction &I, bool Precisely) {
                        Operand.getOperandNo() != unsigned(Slot::Value)));
 }
 
-void Slicer::seed(const Instruction &I) {
+void Slicer::seedControl(const Instruction &I) {
   const Primitive *P = Code.primitiveOf(I);
-  if (I.isTerminator() && !Loops.getLoopFor(I.getParent()))
+  const BasicBlock *Block = I.getParent();
+  if (Plan.exits().isExit(I) ||
+      (I.isTerminator() &&
+       (!Plan.control().meetingAfter(Block) ||
+        any_of(successors(Block), [&](const BasicBlock *Next) {
+          return Plan.exits().leaves(Block, Next);
+        }))))
     need(&I);
   // An early return in a helper is no event unless the kernel ends with it.
   if (P && !P->isPure() && !P->isAccess() && P->Kind != Prim::Return) {
@@ -157,6 +170,9 @@ void Slicer::seed(const Instruction &I) {
                    P->Kind == Prim::Combine;
     Work.emplace_back(&I, !Carries);
   }
+}
+
+void Slicer::seedAccesses(const Instruction &I) {
   for (const Access &A : accessesAt(I)) {
     if (A.Kind == Space::Local)
       continue;
@@ -174,19 +190,21 @@ void Slicer::seed(const Instruction &I) {
   }
 }
 
-Slice Slicer::run() {
+Slice Slicer::run(Purpose For) {
   unsigned Size = Kernel.getInstructionCount();
   Result.HasSharedValues = Size <= LargestForSharedValues;
   for (const Instruction &I : instructions(Kernel))
     for (const Access &A : accessesAt(I))
       if (mayBeLocal(A))
         (A.Writes ? Writers : Readers)[localKey(A)].push_back(&I);
-  findSuspects(Size <= LargestForUnwrittenReads);
-  for (const Instruction &I : instructions(Kernel))
-    seed(I);
-  for (const Loop *L : Loops.getLoopsInPreorder())
-    if (!L->getUniqueExitBlock())
-      enliven(L);
+  if (For == Purpose::Search)
+    findSuspects(Size <= LargestForUnwrittenReads);
+  for (const Instruction &I : instructions(Kernel)) {
+    seedControl(I);
+    if (For == Purpose::Search)
+      seedAccesses(I);
+  }
+
   while (!Work.empty()) {
     auto [I, Precisely] = Work.pop_back_val();
     expand(*I, Precisely);
@@ -194,9 +212,8 @@ Slice Slicer::run() {
   return std::move(Result);
 }
 
-Slice sliceOf(const DeviceCode &Code, const Function &Kernel,
-              const LoopInfo &Loops, const AccessMap &Accesses) {
-  return Slicer(Code, Kernel, Loops, Accesses).run();
+Slice sliceOf(const KernelPlan &Plan, Purpose For) {
+  return Slicer(Plan).run(For);
 }
 
 } // namespace cohort

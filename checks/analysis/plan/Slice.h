@@ -2,18 +2,22 @@
 #ifndef COHORT_CHECKS_ANALYSIS_PLAN_SLICE_H
 #define COHORT_CHECKS_ANALYSIS_PLAN_SLICE_H
 
-#include "checks/analysis/plan/Accesses.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace llvm {
+class Instruction;
 class Loop;
-class LoopInfo;
+
 } // namespace llvm
 
 namespace cohort {
 
-using AccessMap =
-    llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<Access, 2>>;
+enum class Purpose : uint8_t {
+  /// Only what decides who reaches each sync, which is all that a proof needs.
+  Proof,
+  /// Shared accesses and undefined values too.
+  Search,
+};
 
 struct Slice {
   llvm::DenseSet<const llvm::Instruction *> Needed;
@@ -23,8 +27,10 @@ struct Slice {
   bool HasSharedValues = false;
 };
 
-Slice sliceOf(const DeviceCode &Code, const llvm::Function &Kernel,
-              const llvm::LoopInfo &Loops, const AccessMap &Accesses);
+class KernelPlan;
+
+/// It needs only the plan's loops, control, exits and accesses.
+Slice sliceOf(const KernelPlan &Plan, Purpose For);
 
 } // namespace cohort
 

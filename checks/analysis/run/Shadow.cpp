@@ -92,6 +92,11 @@ bool Shadow::isHarmless(const Conflict &Candidate) {
   auto Does = [&](const Event &E, unsigned Thread) {
     return !Run.value(E.Guard, Thread).is(0);
   };
+  // No lane goes on from a matrix load or store before the warp has made it.
+  if (const Primitive *P = Code.Plan.code().primitiveOf(*A.At);
+      P && P->isAccess() && P->Aligned && &A != &B &&
+      T / WarpSize == U / WarpSize)
+    return true;
   if (A.kind() == Prim::Write && B.kind() == Prim::Write)
     return storesSame(Candidate);
   // The reader has itself stored the same value there.

@@ -32,34 +32,6 @@ uint64_t Term::divisor() const {
                   Offsets ? Offsets->Divisor : 0);
 }
 
-unsigned Terms::TermInfo::getHashValue(TermRef T) {
-  uint64_t Hash = (uint64_t(T->Kind) << 16 | uint64_t(T->Op) << 8 | T->Bits);
-  auto Mix = [&](uint64_t More) {
-    Hash = (Hash ^ More) * 0x9E3779B97F4A7C15;
-    Hash ^= Hash >> 29;
-  };
-  Mix(T->Number);
-  Mix(reinterpret_cast<uintptr_t>(T->Offsets));
-  for (TermRef Operand : T->Operands)
-    Mix(Operand->Id);
-  for (int64_t Factor : T->Factors)
-    Mix(Factor);
-  return Hash;
-}
-
-bool Terms::TermInfo::isEqual(TermRef A, TermRef B) {
-  auto IsMarker = [](TermRef T) {
-    return T == getEmptyKey() || T == getTombstoneKey();
-  };
-  if (A == B || IsMarker(A) || IsMarker(B))
-    return A == B;
-  auto Key = [](TermRef T) {
-    return std::tie(T->Kind, T->Bits, T->Op, T->From, T->How, T->Number,
-                    T->Offsets, T->Operands, T->Factors);
-  };
-  return Key(A) == Key(B);
-}
-
 Terms::Terms(unsigned Threads) : Threads(Threads), Classes(Threads) {
   False = members({});
   True = members(ThreadSet::range(0, Threads));
@@ -81,8 +53,9 @@ Term *Terms::allocate(const Term &Shape) {
 }
 
 TermRef Terms::intern(const Term &Shape) {
-  if (auto Found = Interned.find(&Shape); Found != Interned.end())
-    return *Found;
+  TermRef &Known = Interned.placeFor(Shape);
+  if (Known)
+    return Known;
   Term *T = allocate(Shape);
   bool IsDecision = T->is(TermKind::Decision);
   uint16_t Inherited = 0;
@@ -104,8 +77,7 @@ TermRef Terms::intern(const Term &Shape) {
   if (T->is(TermKind::Load) && T->Number != 0)
     T->Newest = T->Id;
   computeRange(*T);
-  Interned.insert(T);
-  return T;
+  return Known = T;
 }
 
 TermRef Terms::make(const Term &Shape) {
@@ -122,10 +94,15 @@ TermRef Terms::make(const Term &Shape) {
 TermRef Terms::constant(int64_t Number, unsigned Bits) {
   if (Bits == 1)
     return truth(Number & 1);
+  Number = wrap(Number, Bits);
+  TermRef &Latest =
+      Constants[(uint64_t(Number) + Bits) * 0x9E3779B97F4A7C15 >> 55];
+  if (Latest && Latest->Number == Number && Latest->Bits == Bits)
+    return Latest;
   Term Shape;
   Shape.Bits = Bits;
-  Shape.Number = wrap(Number, Bits);
-  return intern(Shape);
+  Shape.Number = Number;
+  return Latest = intern(Shape);
 }
 
 const Table *Terms::table(function_ref<int64_t(unsigned)> Entry) {

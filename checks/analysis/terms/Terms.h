@@ -2,7 +2,7 @@
 #ifndef COHORT_CHECKS_ANALYSIS_TERMS_TERMS_H
 #define COHORT_CHECKS_ANALYSIS_TERMS_TERMS_H
 
-#include "checks/analysis/terms/Term.h"
+#include "checks/analysis/terms/TermIndex.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/Allocator.h"
 
@@ -105,10 +105,7 @@ public:
 
 private:
   struct Sum;
-  struct TermInfo : llvm::DenseMapInfo<TermRef> {
-    static unsigned getHashValue(TermRef T);
-    static bool isEqual(TermRef A, TermRef B);
-  };
+
   using Triple = std::tuple<const void *, const void *, int64_t>;
 
   Term *allocate(const Term &Shape);
@@ -142,7 +139,9 @@ private:
   uint32_t Count = 1;
   Partitions Classes;
   llvm::BumpPtrAllocator Memory;
-  llvm::DenseSet<TermRef, TermInfo> Interned;
+  TermIndex Interned;
+  /// The latest constant of each hash, which spares most of them the index.
+  std::array<TermRef, 512> Constants{};
   std::deque<Table> Tables;
   llvm::DenseMap<llvm::ArrayRef<int64_t>, const Table *> TableIndex;
   llvm::DenseMap<llvm::ArrayRef<uint32_t>, TermRef> SetIndex;

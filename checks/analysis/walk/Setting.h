@@ -23,6 +23,9 @@ struct Setting {
   std::optional<Shape> Cluster;
   /// Null if there is no launch in sight.
   const Launch *Source = nullptr;
+  /// The host chose the size in a way that was not followed, and may have
+  /// checked the arguments in the same way.
+  bool Doubtful = false;
 
   unsigned threads() const { return volumeOf(Block); }
   bool isExact() const { return !Smaller && !Shapeless; }

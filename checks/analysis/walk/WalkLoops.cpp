@@ -318,14 +318,9 @@ void Walker::walkLoop(const Loop &L) {
   std::optional<Arrival> Now = take(L.getHeader());
   if (!Now)
     return;
-  if (!Plan.isLive(&L)) {
-    const BasicBlock *After = L.getUniqueExitBlock();
-    const BasicBlock *From =
-        *find_if(predecessors(After),
-                 [&](const BasicBlock *B) { return L.contains(B); });
-    deliver(After, {From, Now->Guard, {}});
-    return;
-  }
+  if (!Plan.isLive(&L))
+    return deliver(Plan.control().meetingAfter(L),
+                   {L.getHeader(), Now->Guard, {}});
   // How many trips to walk, in all and of those that depend on input, and how
   // many steps to spend on them. Two trips show a race across the back edge.
   constexpr uint64_t ThriftyAfter = 300'000;

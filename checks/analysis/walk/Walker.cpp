@@ -110,6 +110,8 @@ void Walker::walkTerminator(const Instruction &Last) {
     send(Block, Last.getSuccessor(0), Guard);
   if (Last.getNumSuccessors() < 2)
     return;
+  if (!Plan.isLive(Last))
+    return deliver(Plan.control().meetingAfter(Block), {Block, Guard, {}});
   TermRef Condition = valueOf(Last.getOperand(0));
   if (!Pool.isUniform(Condition) ||
       Pool.agreement(Condition).Reach != Scope::Grid)
@@ -157,7 +159,7 @@ Event &Walker::record(const Primitive &What, const Instruction &At,
                       TermRef Who) {
   auto [Entry, IsNew] = Trust.try_emplace(&At);
   if (IsNew)
-    Entry->second = What.Name != "statement" && Plan.code().isTrusted(At);
+    Entry->second = !What.isStatement() && Plan.code().isTrusted(At);
   Event &E = Out.Events.emplace_back();
   E.What = &What;
   E.At = &At;

@@ -89,6 +89,20 @@ static void separateOperands(const Written &Error, Amendments &Wanted) {
   }
 }
 
+/// Every token keeps its line and column.
+static void insertBefore(SourceLocation Token, std::string Text,
+                         const SourceManager &Sources, Amendments &Wanted) {
+  Written Place(Token, Sources);
+  if (Place.Path.empty())
+    return;
+  if (Token.isFileID()) {
+    PresumedLoc Shown = Sources.getPresumedLoc(Token);
+    Text += formatv("\n#line {0}\n", Shown.getLine());
+    Text.append(Shown.getColumn() - 1, ' ');
+  }
+  Wanted.Edits[Place.Path][Place.Offset] = {0, Text};
+}
+
 void Amendments::consider(const Diagnostic &Info, const FunctionDecl *Within) {
   switch (Info.getID()) {
   case diag::err_expected_expression:
@@ -100,6 +114,10 @@ void Amendments::consider(const Diagnostic &Info, const FunctionDecl *Within) {
     break;
   case diag::err_variable_object_no_init:
     dropZeroInitialiser({Info.getLocation(), Info.getSourceManager()}, *this);
+    break;
+  case diag::err_typename_missing:
+    insertBefore(Info.getLocation(), "typename ", Info.getSourceManager(),
+                 *this);
     break;
   case diag::err_ref_bad_target:
   case diag::note_ovl_candidate_bad_target:
@@ -130,19 +148,13 @@ static void addTargets(const FunctionDecl &F, unsigned Targets,
     Start = Sources.getImmediateExpansionRange(Start).getBegin();
   if (F.getLocation().isFileID())
     Start = Sources.getExpansionLoc(Start);
-  Written Place(Start, Sources);
-  if (!Targets || Place.Path.empty() || isLibrary(F))
-    return;
-
-  std::string Text = formatv(
-      "__attribute__(({0},{1},{2})) ", Targets & Host ? "host" : "",
-      Targets & Device ? "device" : "", Targets & Global ? "global" : "");
-  if (Start.isFileID()) {
-    PresumedLoc Shown = Sources.getPresumedLoc(Start);
-    Text += formatv("\n#line {0}\n", Shown.getLine());
-    Text.append(Shown.getColumn() - 1, ' ');
-  }
-  Wanted.Edits[Place.Path][Place.Offset] = {0, Text};
+  if (Targets && !isLibrary(F))
+    insertBefore(Start,
+                 formatv("__attribute__(({0},{1},{2})) ",
+                         Targets & Host ? "host" : "",
+                         Targets & Device ? "device" : "",
+                         Targets & Global ? "global" : ""),
+                 Sources, Wanted);
 }
 
 /// The earlier declaration that nvcc would take \p F to repeat or specialise.

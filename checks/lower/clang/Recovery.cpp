@@ -244,7 +244,10 @@ void Recovery::dropBrokenCode(Definitions &Defined) {
   for (size_t Index = 0; Index < Defined.Functions.size(); ++Index)
     if (!Defined.Functions[Index]->isFromASTFile())
       Wanted.reconcile(*Defined.Functions[Index]);
-  if (SawError)
+  // Clang may not have recovered from an error that was excused.
+  if (SawError || any_of(Defined.Functions, [](const FunctionDecl *F) {
+        return F->isInvalidDecl();
+      }))
     dropUsersOfBrokenCode(Defined);
   for (auto &[F, Cause] : Broken)
     dropBody(*F, Cause);

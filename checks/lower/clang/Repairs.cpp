@@ -19,7 +19,6 @@ namespace cohort {
 /// it.
 static bool isRecoveredFrom(unsigned Id) {
   switch (Id) {
-  case diag::err_typename_missing:
   case diag::err_missing_dependent_template_keyword:
   case diag::err_cuda_grid_constant_not_allowed:
   case diag::err_capture_bad_target:
@@ -147,6 +146,9 @@ bool Repairs::excuse(const Diagnostic &Error) {
            excuseDeferred(diag::err_asm_invalid_escape, *Current);
   case diag::err_asm_invalid_escape:
     return Current && excuseDeferred(Id, *Current);
+  case diag::err_typename_missing:
+    // Where it takes an instantiation to tell, Clang does not recover.
+    return !Semantics.inTemplateInstantiation();
   case diag::err_asm_invalid_operand_number:
     // nvcc looks at a template's assembly only where it is instantiated.
     return Semantics.CurContext->isDependentContext();

@@ -158,10 +158,11 @@ void AsmLowering::lowerMatrix(const PtxInstruction &Ptx, const Primitive &P) {
                      : hasModifier(Ptx.Opcode, "x2") ? 16
                                                      : 8;
     Value *Gives = B.CreateICmpULT(read("%laneid"), B.getInt32(Lanes));
-    B.emit(primitive(Loads ? Prim::Read : Prim::Write, P.Name),
-           {{Slot::When, When ? B.CreateAnd(When, Gives) : Gives},
-            {Slot::Address, read(*Address)},
-            {Slot::Count, B.getInt32(16)}});
+    Primitive Access = primitive(Loads ? Prim::Read : Prim::Write, P.Name);
+    Access.Aligned = true;
+    B.emit(Access, {{Slot::When, When ? B.CreateAnd(When, Gives) : Gives},
+                    {Slot::Address, read(*Address)},
+                    {Slot::Count, B.getInt32(16)}});
   } else if (Address != Ptx.Operands.end() &&
              !hasModifier(Ptx.Opcode, "load")) {
     B.emit(primitive(Prim::Clobber), {{Slot::Address, read(*Address)}});

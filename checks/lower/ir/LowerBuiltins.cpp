@@ -150,7 +150,7 @@ bool lowerStatement(DeviceCode &Code, CallInst &Call) {
          {Slot::Y, Argument(1)},
          {Slot::Z, Argument(2)}});
   } else if (Name == "collective" && Number(0) && Number(3)) {
-    Primitive P = primitive(Prim::Collective, "statement",
+    Primitive P = primitive(Prim::Collective, StatementName,
                             static_cast<Scope>(*Number(0)));
     P.NeedsValues = *Number(3) != 0;
     if (P.Group != Scope::Thread)

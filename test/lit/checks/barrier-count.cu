@@ -25,8 +25,8 @@ __global__ void zero() {
   __syncthreads();
 }
 __global__ void uncounted() {
-  if (tid < 64) asm volatile("bar.sync 5;"); // unknown
-  else asm volatile("bar.sync 5;"); // unknown
+  if (tid < 64) asm volatile("bar.sync 5;");
+  else asm volatile("bar.sync 5;");
   if (tid < 64) asm volatile("bar.sync 6;"); // expect: divergent-sync
 }
 __global__ void ownIds() {

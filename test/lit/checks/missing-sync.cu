@@ -125,6 +125,14 @@ __global__ void polled(int *a) {
   }
 }
 
+// Launches that differ only in their dynamic shared size are two launches.
+__global__ void bySize(int *a) {
+  extern __shared__ int s[];
+  unsigned bytes;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  s[tid % (bytes / 4)] = tid; // expect: missing-sync
+}
+
 void run(int *a, int *b, int n, int width) {
   reverse<<<1, 128>>>(a);
   ownElement<<<1, 128>>>(a);
@@ -139,5 +147,7 @@ void run(int *a, int *b, int n, int width) {
   carved<<<1, 128, 8 * n>>>((float *)a, n, width);
   behindFlag<<<1, 128>>>(a, n);
   sameFlag<<<1, 128>>>(a, n);
+  bySize<<<1, 128, 512>>>(a);
+  bySize<<<1, 128, 256>>>(a);
   polled<<<1, 128>>>(a);
 }

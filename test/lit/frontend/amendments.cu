@@ -1,6 +1,6 @@
 // What nvcc accepts and Clang reads only at a second try. Places stay as written.
 // RUN: cohort-lower --print=info %s | FileCheck %s
-// RUN: %if nvcc %{ nvcc --cuda %s -o %t -w %}
+// RUN: %if nvcc %{ nvcc -std=c++20 --cuda %s -o %t -w %}
 
 struct Shape {
   __device__ int onDevice();
@@ -24,6 +24,14 @@ template <class T> __device__ T special(T);
 // CHECK: device special at {{.*}}amendments.cu:[[@LINE+1]]:17 user
 template <> int special<int>(int x) { return x; }
 
+template <class T> struct Traits { using Type = T; };
+// CHECK: device withoutTypename at {{.*}}amendments.cu:[[@LINE+2]]:35 user
+// CHECK: body: [[@LINE+1]]:53-[[@LINE+4]]:1
+template <class T> __device__ int withoutTypename() {
+  typename Traits<T>::Type value = special<Traits<T>::Type>(1);
+  return value;
+}
+
 #define UNROLL #pragma unroll
 float onHost();
 // CHECK: device kernel at {{.*}}amendments.cu:[[@LINE+1]]:17 user kernel{{$}}
@@ -31,7 +39,7 @@ __global__ void kernel(Shape *shape) {
   decltype(onHost()) sum = shape->onDevice() + shape->onBoth();
   UNROLL
   for (int i = 0; i < 2; ++i)
-    sum += widened() + unmarked() + special(1);
+    sum += widened() + unmarked() + special(1) + withoutTypename<int>();
   asm volatile("bar.sync %0, %1;" ::"r"(1)
                "r"(64));
 }
