@@ -213,7 +213,7 @@ std::optional<Split> Judge::tryPair(const ThreadSet &Group, Actor Reacher,
                Run.reach(Skips).Sure & Members,
                E.Guard->isFixed() && Skips->isFixed() &&
                    (!Mask || Mask->isFixed())};
-  if (Code.Launched.Doubtful)
+  if (!Code.Launched.FreeArguments)
     if (const Branch *At = partingOf(Run, &E - Code.Events.data(), Parted);
         At && At->Condition->has(Parameter)) {
       Attempts = MostAttempts;

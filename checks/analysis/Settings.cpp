@@ -121,9 +121,11 @@ std::optional<Coverage> coverageOf(const KernelPlan &Plan,
   Result.Supplied = all_of(Sizes, std::mem_fn(&Extent::Supplied));
   Setting Base;
   Base.Source = Source;
-  Base.Doubtful = Source && any_of(Source->Block, [](const Extent &Range) {
-                    return Range.isExact() && !Range.Supplied;
-                  });
+  Result.Doubtful = Source && any_of(Source->Block, [](const Extent &Range) {
+                      return Range.isExact() && !Range.Supplied;
+                    });
+  // What chose such a size may have checked the arguments too.
+  Base.FreeArguments = !Result.Doubtful && !(Source && Source->Unfollowed);
   Base.Cluster = clusterOf(Plan, Source);
   // What docs/verify.md says is assumed of a block that is not known.
   for (unsigned Dimension = 1; Dimension < 3; ++Dimension)
@@ -159,7 +161,7 @@ std::optional<Coverage> coverageOf(const KernelPlan &Plan,
   Result.FillsBound = Result.Proof.isExact() &&
                       threadBoundOf(Plan.kernel()) == Result.Proof.threads();
   // What goes wrong at a size that is wrong, and may not occur, is no news.
-  if (Base.Doubtful && Required)
+  if (Result.Doubtful && Required)
     transform(*Required, Sizes.begin(), Extent::exactly);
   for (const Shape &Sample : Result.Supplied ? suppliedShapes(Sizes, Bound)
                                              : guessedShapes(Sizes, Bound))

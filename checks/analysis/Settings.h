@@ -15,6 +15,9 @@ struct Coverage {
   /// The program supplies each sample, so a fault at any one counts. Otherwise
   /// they are guesses, and a fault has to show at all of them.
   bool Supplied = false;
+  /// It has a size that the program names, but is not known to use with this
+  /// build of the kernel.
+  bool Doubtful = false;
   /// It is one shape, as large as the kernel's __launch_bounds__.
   bool FillsBound = false;
 };

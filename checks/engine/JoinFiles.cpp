@@ -2,6 +2,7 @@
 #include "checks/engine/KernelCheck.h"
 #include "checks/engine/ModuleCheck.h"
 #include "checks/facts/Encoding.h"
+#include "checks/facts/PackedModule.h"
 #include "checks/lower/ir/Bitcode.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
@@ -37,6 +38,8 @@ private:
   std::vector<std::vector<Launch>> Joined;
   /// For each file, the launches of its kernels, before and after the join.
   std::vector<LaunchTable> Before, After;
+  /// What the kernels of each file took.
+  std::vector<uint64_t> Work;
 };
 
 } // namespace
@@ -47,6 +50,9 @@ Join::Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts)
     for (const std::string &Name : File.Exports)
       Definers[Name].push_back(Index);
     Imported.insert_range(File.Imports);
+    Work.push_back(0);
+    for (const KernelReport &Kernel : File.Kernels)
+      Work.back() += Kernel.Work;
   }
   routeLaunches();
 }
@@ -84,41 +90,57 @@ void Join::routeLaunches() {
   }
 }
 
-/// What decides whether a launch fits its kernel.
-static Launch outlineOf(const Launch &Full) {
-  Launch Outline;
-  Outline.Block = Full.Block;
-  Outline.Cooperative = Full.Cooperative;
-  Outline.Clustered = Full.Clustered;
-  Outline.Cluster = Full.Cluster;
-  Outline.DynamicSharedBytes = Full.DynamicSharedBytes;
-  if (Full.Clustered != Answer::No)
-    Outline.Grid = Full.Grid;
-  return Outline;
+/// Whether the callers in other files were too much to follow to launches that
+/// the file's own step had followed, for any caller.
+static bool losesTrack(ArrayRef<const Launch *> Old,
+                       ArrayRef<const Launch *> New) {
+  auto WasFollowed = [&](const Launch *Each) {
+    return Each && any_of(Old, [&](const Launch *Earlier) {
+             return Earlier->Loc == Each->Loc;
+           });
+  };
+  return any_of(New,
+                [](const Launch *Each) { return Each && Each->Unfollowed; }) &&
+         all_of(Old,
+                [](const Launch *Each) {
+                  return Each && !Each->Unfollowed && !Each->Entry.empty();
+                }) &&
+         all_of(New, WasFollowed);
 }
 
 bool Join::hasChanged(size_t File, const KernelReport &Kernel) {
-  // The join is one process. In a large file, knowing more of a launch's
-  // callers and arguments is worth a second analysis only where it may clear a
-  // warning.
-  constexpr size_t LargeBitcode = 1 << 18;
-  bool Closely =
-      Files[File].Bitcode.size() < LargeBitcode ||
-      any_of(
-          Kernel.Findings,
-          [&](const Finding &Each) {
-            return infoOf(Each.Id).OnByDefault && !Confirmed.contains(Each.Key);
-          });
-  auto Contents = [&](LaunchTable &Table) {
+  if (Kernel.IsIncomplete && any_of(Files[File].Imports, [&](StringRef Name) {
+        return !definersOf(Name).empty();
+      }))
+    return true;
+  ArrayRef<const Launch *> Old = Before[File][Kernel.Symbol];
+  ArrayRef<const Launch *> New = After[File][Kernel.Symbol];
+  auto Contents = [](ArrayRef<const Launch *> Launches) {
     std::set<std::string> All;
-    for (const Launch *Each : Table[Kernel.Symbol])
-      All.insert(!Each ? "" : encode(Closely ? *Each : outlineOf(*Each)));
+    for (const Launch *Each : Launches)
+      All.insert(Each ? encode(*Each) : "");
     return All;
   };
-  return Contents(Before[File]) != Contents(After[File]) ||
-         (Kernel.IsIncomplete &&
-          any_of(Files[File].Imports,
-                 [&](StringRef Name) { return !definersOf(Name).empty(); }));
+  if (Contents(Old) == Contents(New) || losesTrack(Old, New))
+    return false;
+  // In a large file, knowing more of launches that were analysed is worth a
+  // second analysis only where it may clear a warning.
+  constexpr uint64_t LargeWork = 300'000;
+  if (Work[File] < LargeWork || any_of(
+                                    Kernel.Findings,
+                                    [&](const Finding &Each) {
+                                      return infoOf(Each.Id).OnByDefault &&
+                                             !Confirmed.contains(Each.Key);
+                                    }))
+    return true;
+  const Launch Unseen = Launch::unknown();
+  const Launch *Alone = &Unseen;
+  return !all_of(New, [&](const Launch *Each) {
+    return any_of(
+        Old.empty() ? ArrayRef(Alone) : Old, [&](const Launch *Earlier) {
+          return (Earlier ? *Earlier : Unseen).standsFor(Each ? *Each : Unseen);
+        });
+  });
 }
 
 Error Join::linkImports(Module &Into) {
@@ -150,7 +172,7 @@ Error Join::revisit(size_t File, std::vector<KernelReport> &Kernels,
     return Error::success();
   LLVMContext Context;
   Expected<std::unique_ptr<Module>> Device =
-      readBitcode(Files[File].Bitcode, Context);
+      unpackModule(Files[File].Bitcode, Context);
   if (!Device)
     return Device.takeError();
   if (Error Bad = linkImports(**Device))

@@ -20,8 +20,8 @@ struct Case {
   Coverage Shapes;
 };
 
-/// In terms, as a measure of time that is the same on every machine. Past it,
-/// a shape that was seen is only proved, for any grid and arguments.
+/// Past this much work, a shape that was seen is only proved, for any grid and
+/// arguments.
 constexpr uint64_t Budget = 150'000;
 
 class KernelCheck {
@@ -56,7 +56,6 @@ private:
   KernelReport &Out;
   StringSet<> Keys;
   HoverTable Probed;
-  uint64_t Spent = 0;
 };
 
 } // namespace
@@ -74,7 +73,7 @@ std::unique_ptr<KernelFacts> KernelCheck::analyse(const Setting &Launched,
     return nullptr;
   }
   constexpr uint64_t Overhead = 2000;
-  Spent += (*Traced)->Pool.size() + Overhead;
+  Out.Work += (*Traced)->Pool.size() + Overhead;
   return std::make_unique<KernelFacts>(std::move(*Traced),
                                        For == Purpose::Search);
 }
@@ -147,7 +146,7 @@ std::vector<Reported> KernelCheck::searchUnsure(ArrayRef<const Case *> Rivals) {
   for (ArrayRef<Trial> Trials : make_second_range(ByShape)) {
     std::vector<Reported> New;
     for (const Trial &Next : Trials)
-      if (&Next == Trials.begin() || Spent < Budget)
+      if (&Next == Trials.begin() || Out.Work < Budget)
         append_range(New, search(*Next.first, *Next.second));
     if (!Common)
       Common = New;
@@ -268,12 +267,11 @@ static SmallVector<const Case *> likeliestOf(ArrayRef<Case> Cases) {
   if (any_of(Cases, [](const Case &Each) { return Each.Shapes.Supplied; }))
     return {};
   auto Filling = to_vector(make_filter_range(All, [](const Case *Each) {
-    return Each->Shapes.Proof.Doubtful && Each->Shapes.FillsBound;
+    return Each->Shapes.Doubtful && Each->Shapes.FillsBound;
   }));
   if (!Filling.empty())
     return Filling;
-  if (!all_of(Cases,
-              [](const Case &Each) { return Each.Shapes.Proof.Doubtful; }))
+  if (!all_of(Cases, [](const Case &Each) { return Each.Shapes.Doubtful; }))
     All.clear();
   return All;
 }
@@ -288,8 +286,8 @@ void KernelCheck::run(ArrayRef<const Launch *> Launches) {
   StringSet<> Shapes, Generalised;
   for (const Case &Each : Cases) {
     std::string Key = signatureOf(Each.Sources.front(), false);
-    if (Shapes.insert(Key).second || Spent < Budget) {
-      if (Likeliest.empty() && !Each.Shapes.Proof.Doubtful)
+    if (Shapes.insert(Key).second || Out.Work < Budget) {
+      if (Likeliest.empty() && !Each.Shapes.Doubtful)
         check(Each);
       else
         prove(Each.Shapes.Proof, Faults);

@@ -20,10 +20,12 @@ struct KernelReport {
   std::vector<SiteVerdict> Sites;
   /// Why it was not analysed, if so.
   std::optional<Note> Skipped;
+  /// In terms, as a measure of time that is the same on every machine.
+  uint64_t Work = 0;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.Symbol, S.IsKernel, S.IsExported, S.IsIncomplete, S.Findings,
-          S.Sites, S.Skipped);
+          S.Sites, S.Skipped, S.Work);
   }
 };
 

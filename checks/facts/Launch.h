@@ -79,15 +79,24 @@ struct Launch {
   bool ClusterLeftOut = false;
   std::optional<uint32_t> DynamicSharedBytes;
   std::vector<ArgumentFact> Arguments;
+  /// The calls that lead to it were not all followed, and may limit its values.
+  bool Unfollowed = false;
   /// Another file may tell more about it.
   bool Open = false;
   /// The exported function that it was found from, on unknown arguments.
   std::string Entry;
 
+  /// One of which nothing is known.
+  static Launch unknown();
+  /// Whether an analysis of this launch has covered \p Other: it allows all
+  /// that
+  /// \p Other does, and has the same block if the program supplies that.
+  bool standsFor(const Launch &Other) const;
+
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.Kernel, S.Loc, S.Calls, S.Block, S.Grid, S.Cooperative, S.Clustered,
           S.Cluster, S.CooperativeLeftOut, S.ClusterLeftOut,
-          S.DynamicSharedBytes, S.Arguments, S.Open, S.Entry);
+          S.DynamicSharedBytes, S.Arguments, S.Unfollowed, S.Open, S.Entry);
   }
 };
 
@@ -108,10 +117,10 @@ struct HostLinks {
   std::vector<std::string> Defines;
   /// The functions among them whose launches may depend on the caller.
   std::vector<std::string> Launchers;
-  /// Those that call functions of other files.
-  std::vector<std::string> Forwarders;
   /// The names that other files must define.
   std::vector<std::string> Uses;
+  /// For each of them, what leads to it, as indices into Defines.
+  std::vector<std::vector<unsigned>> Forwarders;
   /// The variables that this file may write and others can name.
   std::vector<std::string> Writes;
   /// The kernels whose launches may depend on other files.

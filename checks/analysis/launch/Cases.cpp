@@ -118,11 +118,25 @@ private:
     return nullptr;
   }
 
+  /// The guards just before a launch pick its kernel, often by its size.
+  bool fitsLastGuards(const Path *On) const {
+    constexpr unsigned Nearest = 6;
+    for (const Path *P = Start; P->Parent && P->Depth + Nearest > Start->Depth;
+         P = P->Parent)
+      if (P->Condition->has(Lost | Machine) &&
+          !W.Paths.reconsider(On, P->Condition))
+        return false;
+    return true;
+  }
+
   void splitGuards(const Path *Chosen, const Path *Guarded) {
-    // Such a case is not taken to occur, so it is not worth ruling out.
+    // Such a case is not taken to occur, so little is spent on ruling it out.
     for (const Path *P = Chosen; P != Start; P = P->Parent)
-      if (P->Condition->has(Lost | Machine))
-        return Cases.push_back({Chosen, Guarded, Guarded, false});
+      if (P->Condition->has(Lost | Machine)) {
+        if (fitsLastGuards(Chosen))
+          Cases.push_back({Chosen, Guarded, Guarded, false});
+        return;
+      }
     Slice Guards = relevant(Guarded);
     const Path *On = Guarded;
     if (Guards.Conditions.size() > 1)

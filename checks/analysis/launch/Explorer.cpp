@@ -71,6 +71,10 @@ void Explorer::collect(std::vector<FoundLaunch> &Found, const Function &Entry,
       OpenEntries.insert(&Entry);
     F.Case.Facts.Open = FromOthers || FromCaller || F.PassesExport;
     HasUnknownKernel |= !Case.Kernel;
+    // A function that this file lost sight of has its arguments from this file.
+    HasForeignKernel |=
+        !Case.Kernel && ((Case.KernelTraits & (Imported | Machine | Pointee)) ||
+                         !(Case.KernelTraits & Lost));
     if (auto [Address, Table] = W.TableReads.lookup(Case.Width); Address)
       if (std::string Member = memberAt(*Address); !Member.empty())
         Widths.try_emplace(Member, Table->getName());
@@ -101,6 +105,8 @@ void Explorer::run(const Function &Entry, bool ArgumentsAreFree) {
           W.FromMain ? constructorsOf(*Entry.getParent())
                      : std::vector<const Function *>());
   Work += W.Terms.Work;
+  for (FoundLaunch &Each : Run.Launches)
+    Each.Case.Facts.Unfollowed = !ArgumentsAreFree;
   collect(Run.Launches, Entry, W);
   Entered.insert_range(Run.Notes.Entered);
   GivenCluster.insert_range(Run.Notes.GivenCluster);

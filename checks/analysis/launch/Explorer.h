@@ -35,6 +35,8 @@ public:
   GlobalSet StoredKernels;
   /// The last module that was explored has such a launch.
   bool HasUnknownKernel = false;
+  /// The kernel of some launch may be one that another file has stored.
+  bool HasForeignKernel = false;
   /// The functions that were run on unknown arguments.
   GlobalSet Entries;
   /// Those among them that have a launch which depends on the caller.

@@ -2,10 +2,9 @@
 #include "checks/analysis/launch/FindLaunches.h"
 #include "checks/analysis/launch/Explorer.h"
 #include "checks/analysis/launch/WarpMembers.h"
-#include "llvm/ADT/StringSet.h"
-#include "llvm/Bitcode/BitcodeWriter.h"
+#include "checks/facts/PackedModule.h"
+
 #include "llvm/IR/Module.h"
-#include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 
@@ -41,20 +40,18 @@ static GlobalSet importsOf(const Module &M, HostProgram &Program) {
 
 /// Returns the kernels that other files' calls can launch in other ways.
 static GlobalSet describeLinks(const Module &M, HostProgram &Program,
-                               const Explorer &Found,
-                               const GlobalSet &Forwarding, HostLinks &Links) {
+                               const Explorer &Found, HostLinks &Links) {
   GlobalSet Open;
+  DenseMap<const GlobalValue *, unsigned> Positions;
   for (const GlobalValue &G : M.global_values()) {
     const auto *Variable = dyn_cast<GlobalVariable>(&G);
     if (Variable && !G.hasLocalLinkage() && mayBeWritten(*Variable))
       Links.Writes.emplace_back(G.getName());
-    if (Program.isImport(G))
-      Links.Uses.emplace_back(G.getName());
     if (!isExported(G))
       continue;
+    Positions[&G] = Links.Defines.size();
     Links.Defines.emplace_back(G.getName());
-    if (Forwarding.contains(&G))
-      Links.Forwarders.emplace_back(G.getName());
+
     if (!Program.mayLaunch(G))
       continue;
     bool RanOnUnknowns = Found.Entries.contains(&G);
@@ -62,6 +59,17 @@ static GlobalSet describeLinks(const Module &M, HostProgram &Program,
       Links.Launchers.emplace_back(G.getName());
     if (!RanOnUnknowns)
       Open.insert(&G);
+  }
+  for (const GlobalValue *Import : importsOf(M, Program)) {
+    Links.Uses.emplace_back(Import->getName());
+    GlobalSet Users;
+    Users.insert(Import);
+    closeOverUsers(Users);
+    std::vector<unsigned> &Forwarders = Links.Forwarders.emplace_back();
+    for (const GlobalValue *User : Users)
+      if (Positions.contains(User))
+        Forwarders.push_back(Positions[User]);
+    sort(Forwarders);
   }
   closeOverReferences(Open);
   return Open;
@@ -113,7 +121,7 @@ HostFacts findLaunches(Module &Host) {
   Facts.Links.WarpMembers = findWarpMembers(Host);
   GlobalSet Forwarding = importsOf(Host, Program);
   closeOverUsers(Forwarding);
-  GlobalSet Open = describeLinks(Host, Program, Found, Forwarding, Facts.Links);
+  GlobalSet Open = describeLinks(Host, Program, Found, Facts.Links);
   Open.insert_range(Found.EscapedKernels);
   Open.insert_range(Found.StoredKernels);
   SetVector<StringRef> OpenKernels;
@@ -136,12 +144,11 @@ HostFacts findLaunches(Module &Host) {
   for (const GlobalValue *G : Found.StoredKernels)
     if (!Found.EscapedKernels.contains(G))
       Facts.Links.StoredKernels.emplace_back(kernelName(*G));
-  Facts.Links.LaunchesUnknownKernel = Found.HasUnknownKernel;
+  Facts.Links.LaunchesUnknownKernel = Found.HasForeignKernel;
 
   if (!Facts.Links.Defines.empty() || !Facts.Links.Uses.empty()) {
     prune(Host, Program, Forwarding, Facts.Links);
-    raw_string_ostream Out(Facts.Bitcode);
-    WriteBitcodeToFile(Host, Out);
+    Facts.Bitcode = packModule(Host);
   }
   return Facts;
 }

@@ -3,8 +3,9 @@
 #include "checks/analysis/launch/FindLaunches.h"
 #include "checks/analysis/launch/WarpMembers.h"
 #include "checks/facts/Encoding.h"
+#include "checks/facts/PackedModule.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Bitcode/BitcodeReader.h"
+
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -26,8 +27,8 @@ public:
     for (auto [Index, File] : enumerate(Files)) {
       for (const std::string &Name : File->Links.Defines)
         Definers[Name].push_back(Index);
-      for (const std::string &Name : File->Links.Uses)
-        Users[Name].push_back(Index);
+      for (auto [Position, Name] : enumerate(File->Links.Uses))
+        Users[Name].emplace_back(&File->Links, Position);
       Written.insert_range(File->Links.Writes);
       WarpMembers.insert_range(File->Links.WarpMembers);
     }
@@ -85,9 +86,8 @@ private:
           Launches.push_back(unknownLaunch(Kernel));
   }
   static Launch unknownLaunch(StringRef Kernel) {
-    Launch L;
+    Launch L = Launch::unknown();
     L.Kernel = Kernel;
-    L.Cooperative = L.Clustered = Answer::Unknown;
     L.Open = true;
     return L;
   }
@@ -97,16 +97,14 @@ private:
     std::vector<StringRef> Work;
     for (const HostFacts *File : Files)
       append_range(Work, File->Links.Launchers);
-    std::vector<bool> Forwards(Files.size());
+
     while (!Work.empty()) {
       StringRef Name = Work.back();
       Work.pop_back();
       if (Launchers.insert(Name).second)
-        for (size_t Index : Users.lookup(Name))
-          if (!Forwards[Index]) {
-            Forwards[Index] = true;
-            append_range(Work, Files[Index]->Links.Forwarders);
-          }
+        for (auto [Links, Position] : Users.lookup(Name))
+          for (unsigned Forwarder : Links->Forwarders[Position])
+            Work.emplace_back(Links->Defines[Forwarder]);
     }
   }
 
@@ -136,7 +134,7 @@ private:
     if (Slot)
       return Slot->get();
     Expected<std::unique_ptr<Module>> M =
-        parseBitcodeFile(MemoryBufferRef(Files[Index]->Bitcode, ""), Context);
+        unpackModule(Files[Index]->Bitcode, Context);
     if (!M) {
       consumeError(M.takeError());
       return Slot.emplace().get();
@@ -191,7 +189,8 @@ private:
 
   ArrayRef<const HostFacts *> Files;
   StringMap<SmallVector<size_t, 1>> Definers;
-  StringMap<SmallVector<size_t, 1>> Users;
+  /// Each with the name's place in its Uses.
+  StringMap<SmallVector<std::pair<const HostLinks *, size_t>, 1>> Users;
   StringSet<> Launchers;
   StringSet<> Written;
   StringSet<> WarpMembers;

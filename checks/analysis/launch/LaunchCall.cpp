@@ -78,6 +78,7 @@ private:
 
   void identifyKernel() {
     Kernel = plain(Call.Kernel);
+    Result.KernelTraits = Kernel->Traits;
     const auto *G = Kernel->is(Op::Address)
                         ? dyn_cast_or_null<GlobalValue>(Kernel->Source)
                         : nullptr;

@@ -47,6 +47,8 @@ struct LaunchCase {
   Launch Facts;
   /// The multiprocessors that its grid was worked out for, if that matters.
   unsigned Processors = 0;
+  /// Those of the term for its kernel.
+  unsigned KernelTraits = 0;
   /// Those of the terms that decide its kernel, block and attributes.
   unsigned ShapeTraits = 0;
   /// Those of all its terms and conditions.

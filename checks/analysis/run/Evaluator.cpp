@@ -149,6 +149,9 @@ Outcome Evaluator::gather(TermRef T, Actor Who) {
       continue;
     Outcome Vote = Active.known() ? value(T->Operands[0], blockOf(Who) + Thread)
                                   : Outcome();
+    if (T->From == Origin::None && Vote.known() &&
+        T->How == (Vote.is(1) ? Mode::Any : Mode::All))
+      return Outcome::of(Vote.is(1));
     Worst = worse(Worst, Vote);
     ++Voters;
     if (Vote.is(Own.Number)) {

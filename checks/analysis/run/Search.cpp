@@ -140,6 +140,9 @@ bool Steering::gather(TermRef T, Actor Who, Want To) {
     bool Votes = T->How == Mode::Ballot ? To.Number >> Thread % WarpSize & 1
                                         : To.Number != 0;
     Changed |= steer(T->Operands[0], Who - threadOf(Who) + Thread, {Votes});
+    // One vote is enough.
+    if (Changed && T->How == (Votes ? Mode::Any : Mode::All))
+      break;
   }
   return Changed;
 }

@@ -143,6 +143,13 @@ TermRef Terms::compare(Operation Op, TermRef A, TermRef B) {
   if (Difference->isFixed() && !A->isFixed() &&
       (Op == Operation::Eq || (A->Exact && B->Exact) || A == B))
     return applyNumber(Op, Difference, 0);
+  // So does each thread's offset, as in "i = a + tid; i < b + tid".
+  if (A->Offsets && A->Offsets == B->Offsets && looksLikeAnIndex(A) &&
+      looksLikeAnIndex(B)) {
+    TermRef Own = tabulate(
+        A->Bits, [&](unsigned Thread) { return A->Offsets->Entries[Thread]; });
+    return apply(Op, subtract(A, Own), subtract(B, Own));
+  }
   auto Range = differenceRange(A, B);
   if (!Range)
     return nullptr;

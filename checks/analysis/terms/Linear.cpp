@@ -153,8 +153,7 @@ TermRef Terms::sharedPart(TermRef A, TermRef B) {
   return termOf(Result);
 }
 
-/// A proof assumes that such a sum, taken as signed, does not overflow.
-static bool looksLikeAnIndex(TermRef A) {
+bool looksLikeAnIndex(TermRef A) {
   auto IsModest = [](int64_t Number) {
     return Number < (1 << 24) && Number > -(1 << 24);
   };

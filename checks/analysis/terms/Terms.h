@@ -163,6 +163,9 @@ void computeRange(Term &T);
 std::optional<std::pair<int64_t, int64_t>> differenceRange(TermRef A,
                                                            TermRef B);
 
+/// A proof assumes that such a sum, taken as signed, does not overflow.
+bool looksLikeAnIndex(TermRef A);
+
 /// Whether \p B is \p A as a shuffle with a fixed pattern delivers it.
 bool isShuffleOf(TermRef B, TermRef A);
 

@@ -23,9 +23,8 @@ struct Setting {
   std::optional<Shape> Cluster;
   /// Null if there is no launch in sight.
   const Launch *Source = nullptr;
-  /// The host chose the size in a way that was not followed, and may have
-  /// checked the arguments in the same way.
-  bool Doubtful = false;
+  /// No host code that was not followed can have ruled out an argument's value.
+  bool FreeArguments = true;
 
   unsigned threads() const { return volumeOf(Block); }
   bool isExact() const { return !Smaller && !Shapeless; }

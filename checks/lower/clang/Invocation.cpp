@@ -138,6 +138,7 @@ static void configure(CompilerInvocation &Options) {
   CodeGen.DisableLifetimeMarkers = true;
   CodeGen.DisableO0ImplyOptNone = true;
   CodeGen.CXXCtorDtorAliases = false;
+  CodeGen.VerifyModule = false;
 
   // PchStore checks the text of every input; Clang would compare times.
   Options.getPreprocessorOpts().DisablePCHOrModuleValidation =

@@ -1,6 +1,5 @@
 #include "checks/lower/ir/Bitcode.h"
-#include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/Bitcode/BitcodeWriter.h"
+#include "checks/facts/PackedModule.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -44,21 +43,13 @@ std::string extractBitcode(const Module &Module,
     if (!Kept.contains(&Global) && Clone->use_empty())
       Clone->eraseFromParent();
   }
-  std::string Bytes;
-  raw_string_ostream Out(Bytes);
-  WriteBitcodeToFile(*Part, Out);
-  return Bytes;
-}
-
-Expected<std::unique_ptr<Module>> readBitcode(StringRef Bitcode,
-                                              LLVMContext &Context) {
-  return parseBitcodeFile(MemoryBufferRef(Bitcode, "facts"), Context);
+  return packModule(*Part);
 }
 
 Error linkBitcode(Module &Into, StringRef Bitcode,
                   function_ref<bool(StringRef)> Wanted) {
   Expected<std::unique_ptr<Module>> Other =
-      readBitcode(Bitcode, Into.getContext());
+      unpackModule(Bitcode, Into.getContext());
   if (!Other)
     return Other.takeError();
   // Everything else stays private to the file that it comes from.

@@ -18,9 +18,6 @@ namespace cohort {
 std::string extractBitcode(const llvm::Module &Module,
                            llvm::ArrayRef<const llvm::Function *> Roots);
 
-llvm::Expected<std::unique_ptr<llvm::Module>>
-readBitcode(llvm::StringRef Bitcode, llvm::LLVMContext &Context);
-
 /// Gives \p Into those functions of \p Bitcode that it declares and that are
 /// \p Wanted, with what they use. Its own definitions win.
 llvm::Error linkBitcode(llvm::Module &Into, llvm::StringRef Bitcode,

@@ -126,6 +126,15 @@ __global__ void unlaunched(int n) {
   if (blockIdx.x < n) __syncthreads();
 }
 
+__global__ void sameOffset(int first, int last, int step) {
+  int own = threadIdx.x;
+  for (int i = first + own; i < last + own; i += step) __syncthreads();
+}
+__global__ void otherOffset(int first, int last, int step) {
+  int own = threadIdx.x;
+  for (int i = first + own; i < last + 2 * own; i += step) __syncthreads(); // expect: divergent-sync
+}
+
 void run(int *a, float *x, int n) {
   branches<<<n, 256>>>(a, n);
   agreed<<<n, 256>>>(a, a + n, n, x[0]);
@@ -136,4 +145,6 @@ void run(int *a, float *x, int n) {
   if (n % 256 == 0) divisible<<<a[0], 256>>>(a, n);
   covered<<<n / 256, 256>>>(a, n);
   asserted<<<1, 256>>>(a, n);
+  sameOffset<<<1, 128>>>(n, a[0], 4);
+  otherOffset<<<1, 128>>>(n, a[0], 4);
 }
