@@ -28,6 +28,7 @@ FileFacts analyseFile(LoweredUnit Unit, const Options &Opts) {
 
   ModuleCheck Checker(*Unit.Device, Opts);
   std::vector<Function *> Entries = Checker.entries();
+  Facts.LibraryKernels = Checker.countLibraryKernels();
   for (const Function *F : Checker.imports())
     Facts.Imports.push_back(F->getName().str());
   SmallVector<const Function *> ForJoin;

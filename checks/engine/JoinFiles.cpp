@@ -196,6 +196,7 @@ ProjectReport Join::run() {
   for (auto [Index, File] : enumerate(Files)) {
     FileOutcome &Out =
         Report.Files.emplace_back(FileOutcome{File.Skipped, File.Findings});
+    Report.LibraryKernels += File.LibraryKernels;
     std::vector<KernelReport> Kernels = File.Kernels;
     // A function that another file calls is judged with its callers.
     erase_if(Kernels, [&](const KernelReport &Each) {

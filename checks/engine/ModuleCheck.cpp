@@ -43,6 +43,13 @@ std::vector<Function *> ModuleCheck::entries() const {
   return Entries;
 }
 
+unsigned ModuleCheck::countLibraryKernels() const {
+  return count_if(Code.module(), [&](const Function &F) {
+    return F.getCallingConv() == CallingConv::PTX_Kernel &&
+           Calls.of(F).Widest > Scope::Thread && !Calls.of(F).HasUserSync;
+  });
+}
+
 std::vector<Function *> ModuleCheck::imports() const {
   std::vector<Function *> Imports;
   for (Function &F : Code.module())

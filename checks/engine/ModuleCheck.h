@@ -19,6 +19,8 @@ public:
   /// The user's kernels, library kernels that run a sync of the user's, and
   /// the user's device functions that nothing calls.
   std::vector<llvm::Function *> entries() const;
+  /// The kernels that sync and are no entries.
+  unsigned countLibraryKernels() const;
   /// The user's functions that are called here and have no body.
   std::vector<llvm::Function *> imports() const;
   bool callsImport(const llvm::Function &F) const {

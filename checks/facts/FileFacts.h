@@ -35,6 +35,8 @@ struct FileFacts {
   /// What the front end left out, and why.
   std::vector<Note> Skipped;
   unsigned UninstantiatedTemplates = 0;
+  /// Those that sync, and were left out as a library's.
+  unsigned LibraryKernels = 0;
   std::vector<KernelReport> Kernels;
   /// Findings that belong to no one kernel.
   std::vector<Finding> Findings;
@@ -49,8 +51,9 @@ struct FileFacts {
   std::string Bitcode;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
-    Field(S.File, S.Skipped, S.UninstantiatedTemplates, S.Kernels, S.Findings,
-          S.Hovers, S.Host, S.Exports, S.Imports, S.Bitcode);
+    Field(S.File, S.Skipped, S.UninstantiatedTemplates, S.LibraryKernels,
+          S.Kernels, S.Findings, S.Hovers, S.Host, S.Exports, S.Imports,
+          S.Bitcode);
   }
 };
 
@@ -73,9 +76,10 @@ struct ProjectReport {
   std::vector<SiteVerdict> Sites;
   unsigned Kernels = 0;
   unsigned KernelsThatSync = 0;
+  unsigned LibraryKernels = 0;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
-    Field(S.Files, S.Sites, S.Kernels, S.KernelsThatSync);
+    Field(S.Files, S.Sites, S.Kernels, S.KernelsThatSync, S.LibraryKernels);
   }
 };
 

@@ -6,6 +6,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/YAMLParser.h"
 
 using namespace llvm;
 using clang::tidy::ClangTidyOptions;
@@ -50,10 +51,14 @@ static Error checkValues(const ClangTidyOptions &Values) {
       return createStringError(
           Key + " is '" + Option.Value +
           "', not one of tile, warp, squad, block, cluster and grid");
-    if (Key.starts_with("cohort") && Key != ScopeOption &&
-        Key != ContractsOption)
+    if (Key == LibraryOption && !yaml::parseBool(Option.Value))
+      return createStringError(Key + " is '" + Option.Value +
+                               "', not true or false");
+    if (Key.starts_with("cohort") &&
+        !is_contained({ScopeOption, ContractsOption, LibraryOption}, Key))
       return createStringError("unknown option '" + Key + "'; there are '" +
-                               ScopeOption + "' and '" + ContractsOption + "'");
+                               ScopeOption + "', '" + ContractsOption +
+                               "' and '" + LibraryOption + "'");
   }
   return Error::success();
 }
@@ -131,6 +136,7 @@ static ClangTidyOptions defaults() {
   Values.WarningsAsErrors = "";
   Values.HeaderFilterRegex = ".*";
   Values.ExcludeHeaderFilterRegex = "";
+  Values.CheckOptions[LibraryOption] = "false";
   Values.CheckOptions[ScopeOption] = nameOf(Options().HiddenSyncScope);
   Values.CheckOptions[ContractsOption] = "";
   return Values;
@@ -156,6 +162,9 @@ static Error addFlags(const ConfigFlags &Flags, ClangTidyOptions &Merged) {
 }
 
 static Error readEngineOptions(ClangTidyOptions &Merged, Settings &Result) {
+  Result.LibraryKernels =
+      yaml::parseBool(Merged.CheckOptions.lookup(LibraryOption).Value)
+          .value_or(false);
   Result.Engine.HiddenSyncScope =
       *scopeNamed(Merged.CheckOptions[ScopeOption].Value);
   for (StringRef Path : contractPaths(Merged)) {

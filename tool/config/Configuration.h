@@ -10,6 +10,7 @@ namespace cohort::tool {
 
 constexpr llvm::StringRef ScopeOption = "cohort-hidden-sync.Scope";
 constexpr llvm::StringRef ContractsOption = "cohort.Contracts";
+constexpr llvm::StringRef LibraryOption = "cohort.LibraryKernels";
 
 /// What the command line says. It overrides the files.
 struct ConfigFlags {
@@ -34,6 +35,7 @@ struct Settings {
   std::vector<std::string> ArgumentsBefore;
   std::vector<std::string> ArgumentsAfter;
   std::vector<std::string> RemovedArguments;
+  bool LibraryKernels = false;
   Options Engine;
   /// The files that these settings were read from.
   std::vector<std::string> Files;

@@ -34,6 +34,9 @@ void printSummary(const Report &Result, size_t FromCache, raw_ostream &Out) {
   if (Result.UninstantiatedTemplates > 0)
     Out << counted(Result.UninstantiatedTemplates, "uninstantiated template")
         << " not checked\n";
+  if (Result.LibraryKernels > 0)
+    Out << counted(Result.LibraryKernels, "library kernel")
+        << " not checked; see the option cohort.LibraryKernels\n";
   if (Result.StaleBaselineEntries > 0)
     Out << Result.StaleBaselineEntries << " stale baseline "
         << (Result.StaleBaselineEntries == 1 ? "entry" : "entries")

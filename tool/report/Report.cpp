@@ -159,6 +159,7 @@ Expected<Report> buildReport(ArrayRef<Unit> Units, ProjectReport Project,
   Result.Sites = std::move(Project.Sites);
   Result.Kernels = Project.Kernels;
   Result.KernelsThatSync = Project.KernelsThatSync;
+  Result.LibraryKernels = Project.LibraryKernels;
   addFiles(Units, Project.Files, Result);
 
   Collector Warnings(Result, Text, IsSelected);

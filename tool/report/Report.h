@@ -43,6 +43,7 @@ struct Report {
   std::vector<Note> BadComments;
   unsigned Kernels = 0;
   unsigned KernelsThatSync = 0;
+  unsigned LibraryKernels = 0;
   unsigned UninstantiatedTemplates = 0;
 
   /// How many faults each filter hides.

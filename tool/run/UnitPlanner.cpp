@@ -21,8 +21,10 @@ Expected<std::vector<Unit>> UnitPlanner::plan(CompileCommand Command,
     erase(Command.Arguments, Argument);
   std::vector<Unit> Units;
   if (auto Planned = Known->second.plan(Command)) {
-    for (Compilation &Compile : *Planned)
+    for (Compilation &Compile : *Planned) {
+      Compile.LibraryKernels = For.LibraryKernels;
       Units.push_back({std::move(Compile), For.Engine, {}});
+    }
   } else {
     Units.emplace_back();
     Units.back().Compile.File = Command.File;

@@ -37,6 +37,10 @@ static Space spaceOf(const Value *Object) {
     return Variable->getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED
                ? Space::Shared
                : Space::Global;
+  if (const auto *Part = dyn_cast<ExtractValueInst>(Object))
+    return spaceOf(Part->getAggregateOperand()) == Space::Global
+               ? Space::Global
+               : Space::Unknown;
   if (const auto *Load = dyn_cast<LoadInst>(Object)) {
     // A proof assumes that global memory holds no pointer to other memory.
     const Value *Holder = getUnderlyingObject(Load->getPointerOperand(), 0);
@@ -137,6 +141,10 @@ static Access describe(const Instruction &I, const Value *Pointer,
   const DataLayout &Layout = I.getDataLayout();
   if (A.Pointer == Pointer)
     bound(A, Layout, Size);
+  if (isa<ExtractValueInst>(A.Object)) {
+    A.Object = nullptr;
+    return A;
+  }
   // Each load of one pointer field gives the same object.
   if (const auto *Load = dyn_cast<LoadInst>(A.Object)) {
     A.Object = GetPointerBaseWithConstantOffset(Load->getPointerOperand(),

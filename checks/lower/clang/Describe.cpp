@@ -208,7 +208,9 @@ FunctionInfo Describer::describe(const FunctionDecl &Declared) {
   FunctionInfo Info;
   Info.Name = plainName(F);
   Info.Loc = placeOf(F.getLocation(), Sources);
-  Info.IsLibrary = isLibrary(F);
+  Info.IsLibrary = isLibrary(F) && !(Job.Compile.LibraryKernels &&
+                                     sideOf(Context) == Side::Device &&
+                                     isInDeviceAlgorithm(Info.Loc.File));
   Info.IsKernel = F.hasAttr<CUDAGlobalAttr>();
   Info.IsLambda = Method && isLambdaCallOperator(Method);
   Info.IsMethod = Method && Method->isImplicitObjectMemberFunction();

@@ -45,9 +45,12 @@ struct Compilation {
   Toolkit Cuda;
   /// The code is written for nvcc, not for Clang.
   bool ForNvcc = true;
+  /// The kernels of CUB's and Thrust's device algorithms count as the user's.
+  bool LibraryKernels = false;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
-    Field(S.File, S.Directory, S.Arguments, S.Architecture, S.Cuda, S.ForNvcc);
+    Field(S.File, S.Directory, S.Arguments, S.Architecture, S.Cuda, S.ForNvcc,
+          S.LibraryKernels);
   }
 };
 

@@ -31,6 +31,11 @@ bool isInCccl(StringRef Path) {
           !sys::path::has_extension(Path));
 }
 
+bool isInDeviceAlgorithm(StringRef Path) {
+  return Path.contains("/cub/device/") || Path.contains("/cub/agent/") ||
+         Path.contains("/cub/grid/") || Path.contains("/thrust/system/cuda/");
+}
+
 /// A project may have a namespace "cuda" or "cohort" of its own, so the file
 /// must lie where the library's headers do as well.
 static bool isLibraryNamespace(StringRef Name, StringRef Path) {

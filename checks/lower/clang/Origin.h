@@ -23,6 +23,8 @@ SourceLoc placeOf(clang::SourceLocation Loc,
 
 /// Whether the path is one that a copy of CUB, Thrust or libcu++ has.
 bool isInCccl(llvm::StringRef Path);
+/// In those of its headers that hold kernels, and what only kernels call.
+bool isInDeviceAlgorithm(llvm::StringRef Path);
 
 /// See FunctionInfo::IsLibrary.
 bool isLibrary(const clang::Decl &D);

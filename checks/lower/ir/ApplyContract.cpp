@@ -14,7 +14,7 @@ public:
       : Code(Code), Call(Call), Info(Info), Claims(Claims), B(Code, Call) {}
 
   void emitRequirements();
-  void emitSync(const Effects &Body);
+  void emitSync(const Effects &Body, bool BodyStays);
   void emitBarrier();
   /// Stands in for all that the body would write and return.
   void replaceBody();
@@ -77,7 +77,7 @@ void ContractLowering::emitRequirements() {
            {{Slot::Count, Divisor}});
 }
 
-void ContractLowering::emitSync(const Effects &Body) {
+void ContractLowering::emitSync(const Effects &Body, bool BodyStays) {
   bool Conditional = Claims.Sync == SyncClaim::IfBodyDoes;
   if (Claims.Sync != SyncClaim::Always &&
       !(Conditional && Body.Widest > Scope::Thread))
@@ -92,6 +92,8 @@ void ContractLowering::emitSync(const Effects &Body) {
   P.Orders = Claims.Orders.value_or(!Conditional || Body.OrdersMemory);
   if (!P.Orders && Group > Scope::Block)
     P.How = Mode::Arrive;
+  // The body's own barriers and accesses then speak for themselves.
+  P.Orders &= !BodyStays;
   if (Group != Claims.Group)
     P.NeedsValues = false;
   Value *Input = operand(Claims.Input);
@@ -209,10 +211,10 @@ void applyContract(DeviceCode &Code, const CallEffects &Effects,
   }
   ContractLowering Lowering(Code, Call, *Info, *Claims);
   Lowering.emitRequirements();
-  Lowering.emitSync(Effects.ofBody(Callee));
-  Lowering.emitBarrier();
   // A callback of the user's that syncs is for the analysis to see.
   bool CallsBack = Info->IsLibrary && Effects.ofBody(Callee).HasUserSync;
+  Lowering.emitSync(Effects.ofBody(Callee), CallsBack);
+  Lowering.emitBarrier();
   bool IsPlainCode = Claims->Sync == SyncClaim::IfBodyDoes &&
                      Effects.ofBody(Callee).Widest == Scope::Thread;
   if (Callee.isDeclaration() ||

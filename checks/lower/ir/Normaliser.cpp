@@ -3,6 +3,7 @@
 #include "checks/lower/ir/Cleanup.h"
 #include "checks/lower/ir/Emitter.h"
 #include "checks/lower/ir/Lowering.h"
+#include "checks/lower/ir/SplitMembers.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -16,6 +17,7 @@ constexpr unsigned MaxInstructions = 1'000'000;
 constexpr unsigned MaxCallDepth = 500;
 constexpr unsigned RecursionDepth = 3;
 constexpr unsigned MaxIndirectTargets = 16;
+constexpr unsigned MaxSplits = 3;
 /// A larger function with nothing to check in it is left as an opaque call.
 constexpr unsigned LargestPlainCallee = 4000;
 
@@ -185,6 +187,10 @@ Error Normaliser::normalise(Function &Entry) {
                              " instructions or " + Twine(MaxCallDepth) +
                              " nested calls once they are inlined");
   unrollRecursion(Entry);
+  // One struct's members may be all that points to another.
+  for (unsigned Round = 0; Round < MaxSplits && splitMembers(Code, Entry);
+       ++Round)
+    promoteToRegisters(Entry);
   markUnknownCalls(Entry);
   turnAbortsIntoAssumptions(Code, Entry);
   simplify(Entry);

@@ -83,6 +83,24 @@ __global__ void direct(int *a) {
   a[tid] = items[0];
 }
 
+// The callback runs in the first warp alone.
+template <bool Wide> struct Prefix {
+  __device__ int operator()(int total) {
+    if (Wide) __syncthreads(); // expect: divergent-sync only threads 0-31 of 128
+    return __shfl_sync(~0u, total, 0);
+  }
+};
+template <bool Wide> __global__ void callsBack(int *a) {
+  using Scan = cub::BlockScan<int, 128, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage storage;
+  Prefix<Wide> prefix;
+  Scan(storage).ExclusiveSum(a[threadIdx.x], a[threadIdx.x], prefix);
+}
+void withCallbacks(int *a) {
+  callsBack<false><<<1, 128>>>(a);
+  callsBack<true><<<1, 128>>>(a);
+}
+
 void run(int *a, int n) {
   right<<<1, 128>>>(a, n);
   right<<<1, 256>>>(a, n); // expect: block-size 'cub::BlockLoad::Load' needs a block of 128 x 1 x 1
