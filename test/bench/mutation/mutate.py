@@ -13,9 +13,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mutants import KINDS, Kind, Mutant, Source
-from project import Finding, Project, Unit, read_database
-from ptx import Module
+sys.path.insert(0, str(Path(__file__).parent.parent))
+from database import Unit, load_units  # noqa: E402
+from mutants import KINDS, Kind, Mutant, Source  # noqa: E402
+from project import Finding, Project  # noqa: E402
+from ptx import Module  # noqa: E402
 
 
 @dataclass
@@ -101,6 +103,7 @@ class Benchmark:
             place = f"{path.relative_to(self.project.root)}:{mutant.line}"
             change = mutant.replacement.strip() or "(removed)"
             tally.missed.append(f"{place}: {change}" + (" (not analysed)" * (after is None)))
+            print(f"missed {kind.name}: {tally.missed[-1]}", file=sys.stderr)
         path.write_bytes(original)
 
     def report(self) -> None:
@@ -134,15 +137,7 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    database = options.database
-    if database.is_dir():
-        database /= "compile_commands.json"
-    try:
-        units = read_database(database)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        sys.exit(f"error: cannot read {database}: {error!r}")
-    if not units:
-        sys.exit(f"error: {database} has no .cu file")
+    units = load_units(options.database)
     root = options.root or os.path.commonpath([unit.file.parent for unit in units])
     with tempfile.TemporaryDirectory() as scratch:
         project = Project(units, Path(os.path.abspath(root)), Path(scratch).resolve())
