@@ -120,10 +120,15 @@ std::vector<Reported> KernelCheck::search(const Case &Each,
   std::vector<Reported> Found =
       applyRules(*Facts, Each.Sources, Each.Shapes.Supplied);
   // No guess is likely to be the size that the counts are written for.
-  if (!Each.Shapes.Supplied && !Each.Shapes.Proof.isExact())
-    erase_if(Found, [](const Reported &Fault) {
-      return Fault.What.Id == Check::BarrierCount;
-    });
+  bool Guessed = !Each.Shapes.Supplied && !Each.Shapes.Proof.isExact();
+  // If even one warp overruns an array, every guess makes its rows overlap.
+  FindingSink Unused = sinkFor(nullptr);
+  bool TooWide = Guessed && !Found.empty() && Sample.threads() <= WarpSize &&
+                 overrunsShared(*Facts, Unused);
+  erase_if(Found, [&](const Reported &Fault) {
+    return (Guessed && Fault.What.Id == Check::BarrierCount) ||
+           (TooWide && Fault.What.Id == Check::MissingSync);
+  });
   return isSound(*Facts) ? Found : std::vector<Reported>();
 }
 
@@ -132,6 +137,20 @@ std::vector<Reported> KernelCheck::searchSupplied(const Case &Each) {
   for (const Setting &Sample : Each.Shapes.Samples)
     append_range(Found, search(Each, Sample));
   return Found;
+}
+
+/// Which access of a race comes to light first depends on the shape.
+static bool isSameFault(const Finding &A, const Finding &B) {
+  auto Mentions = [](const Finding &Race, const SourceLoc &Access) {
+    auto IsThere = [&](const SourceLoc &Loc) {
+      return Loc.Line == Access.Line && Loc.File == Access.File;
+    };
+    return IsThere(Race.Loc) || any_of(Race.Notes, [&](const Note &Each) {
+             return IsThere(Each.Loc);
+           });
+  };
+  return A.Key == B.Key || (A.Id == Check::MissingSync && B.Id == A.Id &&
+                            (Mentions(A, B.Loc) || Mentions(B, A.Loc)));
 }
 
 /// The faults that show at every shape of \p Rivals, as any may be the real
@@ -152,7 +171,7 @@ std::vector<Reported> KernelCheck::searchUnsure(ArrayRef<const Case *> Rivals) {
       Common = New;
     erase_if(*Common, [&](const Reported &Old) {
       return none_of(New, [&](const Reported &Each) {
-        return Each.What.Key == Old.What.Key;
+        return isSameFault(Each.What, Old.What);
       });
     });
     if (Common->empty())

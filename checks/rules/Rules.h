@@ -23,6 +23,8 @@ void checkClusterShape(const FunctionInfo &Kernel, FindingSink &Sink);
 
 // Their parts that are in files of their own.
 void checkSharedExtents(KernelFacts &Kernel, FindingSink &Sink);
+/// The part of that which finds a block too large.
+bool overrunsShared(KernelFacts &Kernel, FindingSink &Sink);
 void checkActiveMask(KernelFacts &Kernel, FindingSink &Sink);
 void checkClusterMemory(KernelFacts &Kernel, FindingSink &Sink);
 /// A barrier before the statement of \p Later, if all threads would reach it.

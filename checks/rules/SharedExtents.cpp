@@ -140,6 +140,18 @@ static bool checkUnwritten(KernelFacts &Kernel, FindingSink &Sink) {
   return false;
 }
 
+bool overrunsShared(KernelFacts &Kernel, FindingSink &Sink) {
+  const Trace &Code = Kernel.trace();
+  return any_of(Code.Events,
+                [&](const Event &E) {
+                  return E.touchesShared() && E.kind() != Prim::Clobber &&
+                         checkOverrun(Kernel, E, Sink);
+                }) ||
+         any_of(Code.Subscripts, [&](const Subscript &Inner) {
+           return checkSubscript(Kernel, Inner, Sink);
+         });
+}
+
 void checkSharedExtents(KernelFacts &Kernel, FindingSink &Sink) {
   const Trace &Code = Kernel.trace();
   for (const LostPartials &Lost : findLostPartials(Code)) {
@@ -151,15 +163,7 @@ void checkSharedExtents(KernelFacts &Kernel, FindingSink &Sink) {
                    " never reach the end of this tree");
     return;
   }
-  bool Found = any_of(Code.Events,
-                      [&](const Event &E) {
-                        return E.touchesShared() && E.kind() != Prim::Clobber &&
-                               checkOverrun(Kernel, E, Sink);
-                      }) ||
-               any_of(Code.Subscripts, [&](const Subscript &Inner) {
-                 return checkSubscript(Kernel, Inner, Sink);
-               });
-  if (!Found && !Code.SharedWrites.empty())
+  if (!overrunsShared(Kernel, Sink) && !Code.SharedWrites.empty())
     checkUnwritten(Kernel, Sink);
 }
 

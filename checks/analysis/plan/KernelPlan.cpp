@@ -54,7 +54,8 @@ KernelPlan::KernelPlan(const DeviceCode &Code, Function &Kernel, Purpose For)
         Accesses[&I] = std::move(Own);
     }
   }
-  Stable.emplace(Code, Kernel, std::move(Writes), std::move(Positions));
+  Stable.emplace(Code, Kernel, Dominators, std::move(Writes),
+                 std::move(Positions));
   Kept = sliceOf(*this, For);
   for (const BasicBlock *Block : Order)
     visit(*Block);

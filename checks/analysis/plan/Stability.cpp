@@ -1,53 +1,10 @@
 #include "checks/analysis/plan/Stability.h"
-#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
-#include "llvm/IR/Function.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
 namespace cohort {
-
-BarrierIntervals::BarrierIntervals(
-    const DeviceCode &Code, const Function &Kernel,
-    function_ref<bool(const Primitive &)> Divides) {
-  unsigned Starts = 1;
-  for (const BasicBlock &Block : Kernel) {
-    auto &Stretches = Blocks[&Block];
-    Stretches.emplace_back();
-    for (const Instruction &I : Block)
-      if (const Primitive *P = Code.primitiveOf(I);
-          P && Divides(*P) && !operandOf(I, Slot::When)) {
-        BitVector Own(++Starts);
-        Stretches.emplace_back(&I, Own.set(Starts - 1));
-      }
-  }
-  Blocks[&Kernel.getEntryBlock()].front().second.push_back(true);
-  ReversePostOrderTraversal<const Function *> Order(&Kernel);
-  for (bool Changed = true; Changed;) {
-    Changed = false;
-    for (const BasicBlock *Block : Order)
-      for (const BasicBlock *Next : successors(Block)) {
-        const BitVector &Out = Blocks[Block].back().second;
-        BitVector &In = Blocks[Next].front().second;
-        Changed |= Out.test(In);
-        In |= Out;
-      }
-  }
-}
-
-const BitVector &BarrierIntervals::startsOf(const Instruction &I) const {
-  const auto &Stretches = Blocks.find(I.getParent())->second;
-  return std::prev(std::partition_point(std::next(Stretches.begin()),
-                                        Stretches.end(),
-                                        [&](const Stretch &S) {
-                                          return S.first->comesBefore(&I);
-                                        }))
-      ->second;
-}
-
-bool BarrierIntervals::share(const Instruction &A, const Instruction &B) const {
-  return startsOf(A).anyCommon(startsOf(B));
-}
 
 /// A proof assumes that a hand-off between roles orders what it should.
 static bool dividesBlock(const Primitive &P) {
@@ -56,9 +13,10 @@ static bool dividesBlock(const Primitive &P) {
 }
 
 StableLoads::StableLoads(const DeviceCode &Code, const Function &Kernel,
+                         const DominatorTree &Dominators,
                          std::vector<Access> Writes,
                          DenseMap<const BasicBlock *, unsigned> Order)
-    : InBlock(Code, Kernel, dividesBlock),
+    : Code(Code), Dominators(Dominators), InBlock(Code, Kernel, dividesBlock),
       InGrid(Code, Kernel,
              [](const Primitive &P) {
                return P.Group == Scope::Grid && P.Kind == Prim::Collective;
@@ -67,6 +25,41 @@ StableLoads::StableLoads(const DeviceCode &Code, const Function &Kernel,
   for (auto [Index, Write] : enumerate(this->Writes))
     for (unsigned Start : InBlock.startsOf(*Write.At).set_bits())
       WritesAfter[Start].push_back(Index);
+}
+
+static bool leadsTo(const DeviceCode &Code, const Instruction &From,
+                    const Instruction &To) {
+  SmallPtrSet<const BasicBlock *, 16> Seen;
+  SmallVector<const Instruction *> Work = {&From};
+  while (!Work.empty()) {
+    const Instruction *I = Work.pop_back_val();
+    const Primitive *P = Code.primitiveOf(*I);
+    if (I == &To)
+      return true;
+    if (P && P->ordersBlock() && !operandOf(*I, Slot::When))
+      continue;
+    if (!I->isTerminator())
+      Work.push_back(I->getNextNode());
+    else
+      for (const BasicBlock *Next : successors(I))
+        if (Seen.insert(Next).second)
+          Work.push_back(&Next->front());
+  }
+  return false;
+}
+
+/// Whether each thread that comes to the load from that barrier has just stored
+/// the same constant there itself, as in "found = false; while (!found)".
+bool StableLoads::isOwnReset(const Access &Write, const Access &Load,
+                             unsigned Start) const {
+  const auto *Store = dyn_cast<StoreInst>(Write.At);
+  const Instruction *Barrier = InBlock.barrier(Start);
+  if (!Store || !isa<ConstantData>(Store->getValueOperand()) || !Write.Object ||
+      !Write.IsExact || !Load.IsExact || Write.First != Load.First ||
+      Write.End != Load.End || !Dominators.dominates(Store, Load.At))
+    return false;
+  return !(Barrier && Dominators.dominates(Store, Barrier)) &&
+         !leadsTo(Code, *Load.At, *Store);
 }
 
 Stability StableLoads::compute(const Access &Load) const {
@@ -81,7 +74,8 @@ Stability StableLoads::compute(const Access &Load) const {
   for (unsigned Start : InBlock.startsOf(*Load.At).set_bits())
     for (unsigned Index : WritesAfter.lookup(Start)) {
       const Access &Write = Writes[Index];
-      if (!Overlaps(Write))
+      if (!Overlaps(Write) || !InBlock.mayEndTogether(*Load.At, *Write.At) ||
+          isOwnReset(Write, Load, Start))
         continue;
       if (Load.Object && Write.Object &&
           (Watched || (Load.IsExact && Write.IsExact)))

@@ -3,7 +3,8 @@
 #define COHORT_CHECKS_ANALYSIS_PLAN_STABILITY_H
 
 #include "checks/analysis/plan/Accesses.h"
-#include "llvm/ADT/BitVector.h"
+#include "checks/analysis/plan/Intervals.h"
+#include "llvm/IR/Dominators.h"
 
 namespace cohort {
 
@@ -20,30 +21,11 @@ enum class Stability : uint8_t {
   Changing,
 };
 
-/// Divides a kernel at its barriers.
-class BarrierIntervals {
-public:
-  BarrierIntervals(const DeviceCode &Code, const llvm::Function &Kernel,
-                   llvm::function_ref<bool(const Primitive &)> Divides);
-
-  /// Whether one barrier, or the start, leads to both with no other between.
-  bool share(const llvm::Instruction &A, const llvm::Instruction &B) const;
-
-  /// The barriers that lead to it with no other between. The start is 0.
-  const llvm::BitVector &startsOf(const llvm::Instruction &I) const;
-
-private:
-  using Stretch = std::pair<const llvm::Instruction *, llvm::BitVector>;
-  /// From the block's start, and then from each barrier in it.
-  llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<Stretch, 1>>
-      Blocks;
-};
-
 class StableLoads {
 public:
   /// \p Writes are in the order of the code.
   StableLoads(const DeviceCode &Code, const llvm::Function &Kernel,
-              std::vector<Access> Writes,
+              const llvm::DominatorTree &Dominators, std::vector<Access> Writes,
               llvm::DenseMap<const llvm::BasicBlock *, unsigned> Order);
 
   /// \p Kind is where the load turned out to go.
@@ -51,6 +33,11 @@ public:
 
 private:
   Stability compute(const Access &Load) const;
+  bool isOwnReset(const Access &Write, const Access &Load,
+                  unsigned Start) const;
+
+  const DeviceCode &Code;
+  const llvm::DominatorTree &Dominators;
 
   BarrierIntervals InBlock;
   BarrierIntervals InGrid;

@@ -103,6 +103,40 @@ static void insertBefore(SourceLocation Token, std::string Text,
   Wanted.Edits[Place.Path][Place.Offset] = {0, Text};
 }
 
+/// nvcc takes "T::f<N>(x)" and "a.f<N>(x)" for calls with no "template".
+static void addTemplateKeyword(SourceLocation Start,
+                               const SourceManager &Sources,
+                               Amendments &Wanted) {
+  static const Regex Call(
+      "^[^;(]*(::|\\.|->) *([A-Za-z_][A-Za-z0-9_]* *<[^;(]*> *\\()");
+  Start = Sources.getSpellingLoc(Start);
+  Written Error(Start, Sources);
+  // The error may be at the name itself, and so after what precedes it.
+  size_t From = Error.Offset - std::min<size_t>(Error.Offset, 2);
+  StringRef Text = Error.Text.substr(From, 400);
+  if (SmallVector<StringRef, 3> Found; Call.match(Text, &Found))
+    insertBefore(Start.getLocWithOffset(Found[2].data() - Error.Text.data() -
+                                        Error.Offset),
+                 "template ", Sources, Wanted);
+}
+
+/// nvcc finds the copy assignment for "x = {}" where there are others too.
+static void nameAssignedType(const Diagnostic &Error, Amendments &Wanted) {
+  static const Regex Empty("^= *\\{ *\\}");
+  const SourceManager &Sources = Error.getSourceManager();
+  Written Sign(Error.getLocation(), Sources);
+  StringRef Text = Sign.Text.substr(Sign.Offset, 40);
+  if (!Empty.match(Text) ||
+      Error.getArgKind(1) != DiagnosticsEngine::ak_qualtype)
+    return;
+  QualType Type = QualType::getFromOpaquePtr(reinterpret_cast<void *>(
+      Error.getRawArg(1))); // NOLINT(performance-no-int-to-ptr)
+  if (const RecordDecl *Class = Type->getAsRecordDecl();
+      Class && !isa<ClassTemplateSpecializationDecl>(Class))
+    insertBefore(Error.getLocation().getLocWithOffset(Text.find('{')),
+                 plainName(*Class), Sources, Wanted);
+}
+
 void Amendments::consider(const Diagnostic &Info, const FunctionDecl *Within) {
   switch (Info.getID()) {
   case diag::err_expected_expression:
@@ -118,6 +152,13 @@ void Amendments::consider(const Diagnostic &Info, const FunctionDecl *Within) {
   case diag::err_typename_missing:
     insertBefore(Info.getLocation(), "typename ", Info.getSourceManager(),
                  *this);
+    break;
+  case diag::err_ovl_unresolvable:
+  case diag::err_bound_member_function:
+    addTemplateKeyword(Info.getLocation(), Info.getSourceManager(), *this);
+    break;
+  case diag::err_ovl_ambiguous_oper_binary:
+    nameAssignedType(Info, *this);
     break;
   case diag::err_ref_bad_target:
   case diag::note_ovl_candidate_bad_target:

@@ -58,10 +58,10 @@ class Benchmark:
         tried = sum(tally.tried() for tally in self.tallies.values())
         print(f"{tried} mutants so far; next is {unit.file.name}", file=sys.stderr)
         text = self.project.compile_to_ptx(unit)
-        before = None if text is None else self.project.check(self.options.tool, unit)
-        if text is None or before is None:
+        if text is None:
             self.unreadable.append(unit.file)
             return
+        before: set[Finding] | None = None
         module = Module(text, unit.directory)
         paths = {unit.file, *module.files.values()}
         sources = [
@@ -76,9 +76,18 @@ class Benchmark:
             self.chance.shuffle(candidates)
             for path, mutant in candidates:
                 key = (kind.name, path, mutant.start)
-                if tally.tried() < enough and key not in self.visited:
-                    self.visited.add(key)
-                    self.try_mutant(unit, kind, path, mutant, before)
+                if tally.tried() >= enough or key in self.visited:
+                    continue
+                self.visited.add(key)
+                if mutant.excuse:
+                    tally.set_aside[mutant.excuse] += 1
+                    continue
+                if before is None:
+                    before = self.project.check(self.options.tool, unit)
+                if before is None:
+                    self.unreadable.append(unit.file)
+                    return
+                self.try_mutant(unit, kind, path, mutant, before)
 
     def try_mutant(
         self, unit: Unit, kind: Kind, path: Path, mutant: Mutant, before: set[Finding]
@@ -86,9 +95,6 @@ class Benchmark:
         tally = self.tallies[kind.name]
         if any((check, str(path), mutant.line) in before for check in kind.checks):
             tally.set_aside["that line is reported already"] += 1
-            return
-        if mutant.excuse:
-            tally.set_aside[mutant.excuse] += 1
             return
         original = path.read_bytes()
         path.write_bytes(

@@ -135,6 +135,44 @@ __global__ void otherOffset(int first, int last, int step) {
   for (int i = first + own; i < last + 2 * own; i += step) __syncthreads(); // expect: divergent-sync
 }
 
+// Each thread resets the flag itself before it reads it.
+__global__ void ownReset(const int *a, int n) {
+  __shared__ bool found;
+  found = false;
+  for (int i = 0; i < n && !found; ++i) {
+    __syncthreads();
+    if (a[i * 256 + tid] > 0) found = true;
+    __syncthreads();
+  }
+}
+// A fast thread resets it for the next round while a slow one reads it.
+__global__ void nextReset(const int *a) {
+  __shared__ bool again;
+  do {
+    again = false; // expect: missing-sync
+    __syncthreads(); // expect: divergent-sync
+    if (a[tid] > 0) again = true;
+    __syncthreads(); // expect: divergent-sync
+  } while (again);
+}
+// The write and the loop's test follow one barrier, but not in the same round.
+__global__ void pushes(int n) {
+  __shared__ int depth;
+  if (tid == 0) depth = n;
+  __syncthreads();
+  while (depth > 0) {
+    int next = depth - 2;
+    __syncthreads();
+    if (tid == 0) depth = next;
+    __syncthreads();
+    if (next % 3 == 0) {
+      if (tid == 0) depth = next + 1;
+      __syncthreads();
+    }
+  }
+  __syncthreads();
+}
+
 void run(int *a, float *x, int n) {
   branches<<<n, 256>>>(a, n);
   agreed<<<n, 256>>>(a, a + n, n, x[0]);
@@ -145,6 +183,9 @@ void run(int *a, float *x, int n) {
   if (n % 256 == 0) divisible<<<a[0], 256>>>(a, n);
   covered<<<n / 256, 256>>>(a, n);
   asserted<<<1, 256>>>(a, n);
+  ownReset<<<1, 256>>>(a, n);
+  nextReset<<<1, 256>>>(a);
+  pushes<<<1, 256>>>(n);
   sameOffset<<<1, 128>>>(n, a[0], 4);
   otherOffset<<<1, 128>>>(n, a[0], 4);
 }

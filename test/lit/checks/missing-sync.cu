@@ -133,6 +133,14 @@ __global__ void bySize(int *a) {
   s[tid % (bytes / 4)] = tid; // expect: missing-sync
 }
 
+// No launch is in sight, and its rows are narrower than any guess.
+__global__ void narrow(int *a) {
+  __shared__ int s[16 * 16];
+  for (int row = 0; row < 16; ++row) s[row * 16 + tid] = a[row * 999 + tid];
+  __syncthreads();
+  a[tid] = s[tid];
+}
+
 void run(int *a, int *b, int n, int width) {
   reverse<<<1, 128>>>(a);
   ownElement<<<1, 128>>>(a);

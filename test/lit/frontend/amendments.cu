@@ -1,6 +1,7 @@
 // What nvcc accepts and Clang reads only at a second try. Places stay as written.
 // RUN: cohort-lower --print=info %s | FileCheck %s
 // RUN: %if nvcc %{ nvcc -std=c++20 --cuda %s -o %t -w %}
+#include <cuda_fp16.h>
 
 struct Shape {
   __device__ int onDevice();
@@ -32,6 +33,18 @@ template <class T> __device__ int withoutTypename() {
   return value;
 }
 
+template <class T> struct Box {
+  template <int N> __device__ static void fill(T, T) {}
+  template <int N> __device__ T get(T x) { return x; }
+};
+// CHECK: device withoutTemplate at {{.*}}amendments.cu:[[@LINE+1]]:35 user{{$}}
+template <class T> __device__ int withoutTemplate(Box<T> box) {
+  Box<T>::fill<2>(1, 1);
+  half2 pair;
+  pair = {};
+  return box.get<2>(1);
+}
+
 #define UNROLL #pragma unroll
 float onHost();
 // CHECK: device kernel at {{.*}}amendments.cu:[[@LINE+1]]:17 user kernel{{$}}
@@ -39,7 +52,7 @@ __global__ void kernel(Shape *shape) {
   decltype(onHost()) sum = shape->onDevice() + shape->onBoth();
   UNROLL
   for (int i = 0; i < 2; ++i)
-    sum += widened() + unmarked() + special(1) + withoutTypename<int>();
+    sum += widened() + unmarked() + special(1) + withoutTypename<int>() + withoutTemplate<int>({});
   asm volatile("bar.sync %0, %1;" ::"r"(1)
                "r"(64));
 }
