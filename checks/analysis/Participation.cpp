@@ -100,18 +100,19 @@ static TermRef excusedAt(const Trace &Code, const Event &E) {
   if (E.What->NeedsValues || E.What->Group == Scope::Grid ||
       E.What->countsThreads())
     return Code.Pool.truth(false);
-  if (E.What->takesMask() || isClusterWait(E))
-    return E.Finished;
-  // A lane on its way out gets stuck if it first waits for its whole warp.
   Terms &Pool = Code.Pool;
-  TermRef Excused = E.Exited;
-  if (!Pool.never(Excused) && !Pool.agreesInTiles(E.Guard, WarpSize))
-    for (const Event &Other : Code.Events)
-      if (Other.What->takesMask() &&
-          Other[Slot::Mask] == Pool.constant(-1, 32) &&
-          !Pool.agreesInTiles(Other.Guard, WarpSize) &&
-          Pool.never(Pool.both(Other.Guard, E.Guard)))
-        Excused = Pool.without(Excused, Other.Guard);
+  bool InWarp = E.What->takesMask();
+  TermRef Excused = InWarp || isClusterWait(E) ? E.Finished : E.Exited;
+  if (Pool.never(Excused) || isClusterWait(E) ||
+      Pool.agreesInTiles(E.Guard, WarpSize))
+    return Excused;
+  // A lane on its way out gets stuck if it first waits for its whole warp.
+  for (const Event &Other : Code.Events)
+    if ((Other.What->takesMask() ? Other[Slot::Mask] == Pool.constant(-1, 32)
+                                 : InWarp && Other.What->ordersBlock()) &&
+        !Pool.agreesInTiles(Other.Guard, WarpSize) &&
+        Pool.never(Pool.both(Other.Guard, E.Guard)))
+      Excused = Pool.without(Excused, Other.Guard);
   return Excused;
 }
 

@@ -47,13 +47,15 @@ struct ArgumentFact {
   uint64_t MultipleOf = 1;
   /// It equals the block's extent in this dimension.
   std::optional<unsigned> EqualsBlockDim;
+  /// The same for the grid.
+  std::optional<unsigned> EqualsGridDim;
   /// It is at least gridDim * blockDim in this dimension, as n is for a grid of
   /// n / blockDim.
   std::optional<unsigned> CoversThreadsInDim;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.Index, S.Offset, S.Size, S.Min, S.Max, S.MultipleOf,
-          S.EqualsBlockDim, S.CoversThreadsInDim);
+          S.EqualsBlockDim, S.EqualsGridDim, S.CoversThreadsInDim);
   }
 };
 

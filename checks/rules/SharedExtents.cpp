@@ -48,8 +48,10 @@ static bool checkOverrun(KernelFacts &Kernel, const Event &E,
   const Trace &Code = Kernel.trace();
   TermRef Address = E[Slot::Address];
   std::optional<uint64_t> Object = E.sharedObject();
+  // Hardware drops the upper bits of an address, so a wild one may be right.
   if (!Address->isFixed() || !Address->Offsets || !Object ||
-      *Object >= Code.Objects.size())
+      *Object >= Code.Objects.size() ||
+      addresses::Shared.objectAt(Address->Max) != *Object)
     return false;
   uint64_t Size = Code.Objects[*Object].Size;
   if (Size == 0 && Sink.launch())

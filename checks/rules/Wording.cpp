@@ -77,6 +77,8 @@ std::string nameOf(const SharedObject &Object) {
 
 std::string describeElement(const Trace &Code, int64_t Address) {
   uint64_t Index = addresses::Shared.objectAt(Address);
+  if (Index >= Code.Objects.size())
+    return "shared memory";
   const SharedObject &Object = Code.Objects[Index];
   const DataLayout &Layout = Code.Plan.kernel().getDataLayout();
   int64_t Offset = Address - addresses::Shared.baseOf(Index), Left = Offset;

@@ -33,11 +33,13 @@ public:
     for (unsigned Dim = 3; Dim-- > 0;) {
       if (!Values.isExact() && Value == Block[Dim])
         Fact.EqualsBlockDim = Dim;
+      if (!Values.isExact() && Value == Grid[Dim])
+        Fact.EqualsGridDim = Dim;
       if (!Values.isExact() && covers(Value, Dim))
         Fact.CoversThreadsInDim = Dim;
     }
     if (Values == Range::all(Bits) && !Fact.EqualsBlockDim &&
-        !Fact.CoversThreadsInDim)
+        !Fact.EqualsGridDim && !Fact.CoversThreadsInDim)
       return std::nullopt;
     return Fact;
   }

@@ -108,8 +108,15 @@ Agreement Terms::computeAgreement(TermRef T) {
                                             : Scope::Grid));
   case TermKind::Shuffle: {
     Agreement Value = agreement(Operands[0]);
-    if (!Operands[1]->isFixed())
-      return Classes.meet(agreement(Operands[1]), Classes.uniform(Value.Reach));
+    // Warps whose values match lane by lane find the same one in the same lane.
+    if (!Operands[1]->isFixed()) {
+      TermRef Lane = subtract(Operands[1],
+                              tabulate(Operands[1]->Bits, [](unsigned Thread) {
+                                return alignDown(Thread, WarpSize);
+                              }));
+      return Classes.meet(agreement(Lane),
+                          {Classes.matchingWarps(Value.Threads), Value.Reach});
+    }
     return {Classes.byKey([&](unsigned Thread) {
               uint64_t Source = Operands[1]->at(Thread);
               return Source < Threads ? Value.Threads->Leader[Source] : ~Source;

@@ -67,8 +67,15 @@ void Registers::describeBlock(const Setting &Launched) {
 void Registers::describeGrid(const Setting &Launched, unsigned Dimension) {
   Extent Grid = Launched.Source ? Launched.Source->Grid[Dimension] : Extent();
   uint64_t Limit = Dimension == 0 ? INT32_MAX : UINT16_MAX;
+  // A size that is an argument too takes the values that arguments do.
+  bool IsArgument =
+      Launched.Source &&
+      any_of(Launched.Source->Arguments, [&](const ArgumentFact &Fact) {
+        return Fact.EqualsGridDim == Dimension;
+      });
+  Origin From = IsArgument ? Origin::Integer : Origin::GridSize;
   if (!Launched.Cluster) {
-    TermRef Blocks = within(Grid, Limit, Origin::GridSize, BlockPosition);
+    TermRef Blocks = within(Grid, Limit, From, BlockPosition);
     set("nctaid", Dimension, Blocks);
     set("ctaid", Dimension, indexBelow(Blocks, Scope::Block));
     return;
@@ -78,8 +85,7 @@ void Registers::describeGrid(const Setting &Launched, unsigned Dimension) {
   Grid.Min = divideCeil(Grid.Min, Size);
   Grid.Max = std::max(Grid.Min, Grid.Max / Size);
   Grid.Step = Grid.Step % Size == 0 ? Grid.Step / Size : 1;
-  TermRef Clusters =
-      within(Grid, Limit / Size, Origin::GridSize, BlockPosition);
+  TermRef Clusters = within(Grid, Limit / Size, From, BlockPosition);
   TermRef Cluster = indexBelow(Clusters, Scope::Cluster);
   TermRef Inner = indexBelow(Pool.constant(Size, 32), Scope::Block);
   set("nclusterid", Dimension, Clusters);

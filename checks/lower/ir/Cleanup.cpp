@@ -9,6 +9,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PassInstrumentation.h"
@@ -127,9 +128,15 @@ static bool foldInstructions(Function &F) {
       // The analysis folds the rest itself; these decide what is inlined.
       bool Worthwhile = isa<PHINode, ExtractValueInst, SelectInst>(I) ||
                         all_of(I.operands(), IsaPred<Constant>);
-      if (Worthwhile && !I.use_empty())
-        if (Value *Simpler = simplifyInstruction(&I, Query))
-          I.replaceAllUsesWith(Simpler);
+      if (!Worthwhile || I.use_empty())
+        continue;
+      Value *Simpler = simplifyInstruction(&I, Query);
+      // A pointer within nested structs would keep its variable in memory.
+      if (auto *Part = dyn_cast<ExtractValueInst>(&I); Part && !Simpler)
+        Simpler =
+            FindInsertedValue(Part->getAggregateOperand(), Part->getIndices());
+      if (Simpler)
+        I.replaceAllUsesWith(Simpler);
     }
     FoldedBranch |= ConstantFoldTerminator(Block);
   }

@@ -85,8 +85,15 @@ bool Normaliser::inlineCalls(Function &F, unsigned Depth) {
     Chosen.push_back(Call);
   }
   // From the end, each call splits off only the code up to the next one.
-  for (CallInst *Call : reverse(Chosen))
+  for (CallInst *Call : reverse(Chosen)) {
+    Function &Callee = *Call->getCalledFunction();
     inlineCall(*Call);
+    // Or each level of a deep chain would keep its own copy of all below it.
+    if (Callee.use_empty()) {
+      Code.infoOf(Callee); // This goes with the body, unless it has been read.
+      Callee.deleteBody();
+    }
+  }
   if (!Chosen.empty())
     promoteToRegisters(F);
   simplify(F);
@@ -138,7 +145,9 @@ bool Normaliser::resolveIndirectCalls(Function &F) {
   bool Changed = false;
   for (CallInst *Call : callsIn(F)) {
     const Function *Callee = bodyCalledBy(*Call);
-    Changed |= Callee && States.lookup(Callee) == State::Untouched;
+    // A pointer may have become a constant when its holder was inlined.
+    Changed |= Callee && (States.lookup(Callee) == State::Untouched ||
+                          Effects.of(*Callee).Matters);
     if (!Call->isIndirectCall() || Call->hasFnAttr(Resolved))
       continue;
     SmallVector<Function *, 2> Targets = Effects.targetsOf(*Call);
@@ -187,6 +196,7 @@ Error Normaliser::normalise(Function &Entry) {
                              " instructions or " + Twine(MaxCallDepth) +
                              " nested calls once they are inlined");
   unrollRecursion(Entry);
+  promoteToRegisters(Entry);
   // One struct's members may be all that points to another.
   for (unsigned Round = 0; Round < MaxSplits && splitMembers(Code, Entry);
        ++Round)

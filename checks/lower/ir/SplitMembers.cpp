@@ -89,6 +89,11 @@ bool Splitter::follow(Value &Pointer, uint64_t Offset, bool Named) {
     auto *I = cast<Instruction>(Each.getUser());
     if (auto *Element = dyn_cast<GetElementPtrInst>(I))
       return followElement(*Element, Offset, Named);
+    if (isa<ICmpInst>(I))
+      return true;
+    // A loop over an array's elements, as its constructor is.
+    if (isa<PHINode>(I))
+      return Named && isInArray(Offset) && staysPrivate(*I);
     if (auto *Fill = dyn_cast<MemIntrinsic>(I)) {
       const auto *Size = dyn_cast<ConstantInt>(Fill->getLength());
       if (Size)

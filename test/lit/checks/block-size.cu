@@ -86,6 +86,16 @@ __global__ void warpSums(int *a) {
   a[tid] = total;
 }
 
+// A negative offset that is scaled as unsigned leaves high bits that do not count.
+__global__ void wild(char *a) {
+  __shared__ char s[128];
+  unsigned long long nibbles = threadIdx.x < 16 ? 0 : -16;
+  s[threadIdx.x] = 0;
+  __syncthreads();
+  a[threadIdx.x] = (s + 64)[nibbles * 4 / 8];
+}
+void runWild(char *a) { wild<<<1, 128>>>(a); }
+
 void run(int *a, float *x, int n) {
   plain<<<1, 1024>>>();
   plain<<<1, dim3(64, 32)>>>(); // expect: block-size 2048 threads

@@ -173,6 +173,13 @@ __global__ void pushes(int n) {
   __syncthreads();
 }
 
+// Warps whose lanes hold the same values agree on what one lane has.
+template <bool Alike> __global__ void fromLane(const int *a, int n) {
+  int value = __shfl_sync(~0u, a[Alike ? tid % 32 : tid], n);
+  if (Alike && value) __syncthreads();
+  if (!Alike && value) __syncthreads(); // expect: divergent-sync
+}
+
 void run(int *a, float *x, int n) {
   branches<<<n, 256>>>(a, n);
   agreed<<<n, 256>>>(a, a + n, n, x[0]);
@@ -186,6 +193,8 @@ void run(int *a, float *x, int n) {
   ownReset<<<1, 256>>>(a, n);
   nextReset<<<1, 256>>>(a);
   pushes<<<1, 256>>>(n);
+  fromLane<true><<<1, 256>>>(a, n);
+  fromLane<false><<<1, 256>>>(a, n);
   sameOffset<<<1, 128>>>(n, a[0], 4);
   otherOffset<<<1, 128>>>(n, a[0], 4);
 }

@@ -23,7 +23,7 @@ __global__ void stuckOnTheWay(int *a) {
   if (tid < 50) {
     __syncthreads(); // expect: divergent-sync
   } else {
-    a[tid] = __any_sync(~0u, a[tid]);
+    a[tid] = __any_sync(~0u, a[tid]); // unknown
     return;
   }
   a[tid] = 1;

@@ -141,6 +141,17 @@ __global__ void narrow(int *a) {
   a[tid] = s[tid];
 }
 
+// With a block for each row, the loop has no second round.
+template <bool Fewer> __global__ void byRows(int *a, int rows) {
+  __shared__ int s[128];
+  for (int row = blockIdx.x; row < rows; row += gridDim.x) {
+    if (Fewer) s[tid] = a[row + tid]; // expect: missing-sync
+    else s[tid] = a[row + tid];
+    __syncthreads();
+    a[row + tid] = s[127 - tid];
+  }
+}
+
 void run(int *a, int *b, int n, int width) {
   reverse<<<1, 128>>>(a);
   ownElement<<<1, 128>>>(a);
@@ -157,5 +168,7 @@ void run(int *a, int *b, int n, int width) {
   sameFlag<<<1, 128>>>(a, n);
   bySize<<<1, 128, 512>>>(a);
   bySize<<<1, 128, 256>>>(a);
+  byRows<false><<<n, 128>>>(a, n);
+  byRows<true><<<n / 2, 128>>>(a, n);
   polled<<<1, 128>>>(a);
 }

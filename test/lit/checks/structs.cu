@@ -47,3 +47,22 @@ void run(int *a, int *b, int n) {
   setByOne<<<n, 64>>>(a, b);
   wordByWord<<<n, 64>>>(a, n);
 }
+
+// An array member's constructor loops over it.
+struct Cell {
+  int value;
+  __device__ Cell() : value(0) {}
+};
+struct Scheduler {
+  int *tile;
+  Cell cells[200];
+};
+__global__ void constructed(const int *sizes) {
+  __shared__ int tile[64];
+  Scheduler scheduler;
+  scheduler.tile = tile;
+  int size = sizes[blockIdx.x];
+  scheduler.tile[tid] = scheduler.cells[0].value;
+  if (size > 0) __syncthreads();
+}
+void runConstructed(int *a) { constructed<<<8, 64>>>(a); }

@@ -71,6 +71,13 @@ __global__ void matrices(unsigned *a) {
   asm volatile("wgmma.commit_group.sync.aligned;"); // expect: warp-mask needs 128 threads
 }
 
+// The lanes of the first arm wait there, though they sync no more afterwards.
+__global__ void otherArm(int *a) {
+  if (threadIdx.x % 32 < 16) __syncwarp(); // expect: warp-mask
+  else a[0] = __any_sync(~0u, a[1]); // unknown
+}
+void runOtherArm(int *a) { otherArm<<<1, 64>>>(a); }
+
 void run(int *a, int n) {
   masks<<<1, 64>>>(a);
   arrivals<<<1, 64>>>(a, n);
