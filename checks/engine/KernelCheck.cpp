@@ -1,6 +1,6 @@
 #include "checks/engine/KernelCheck.h"
 #include "checks/analysis/Rendezvous.h"
-#include "checks/analysis/Settings.h"
+#include "checks/engine/Cases.h"
 #include "checks/engine/Hovers.h"
 #include "checks/facts/Encoding.h"
 #include "checks/rules/Rules.h"
@@ -11,14 +11,6 @@ using namespace llvm;
 
 namespace cohort {
 namespace {
-
-/// Launches that the analysis of the kernel cannot tell apart.
-using Twins = SmallVector<const Launch *, 1>;
-
-struct Case {
-  Twins Sources;
-  Coverage Shapes;
-};
 
 /// Past this much work, a shape that was seen is only proved, for any grid and
 /// arguments.
@@ -250,51 +242,6 @@ void KernelCheck::check(const Case &Each) {
     keep(std::move(Faults));
 }
 
-/// With \p Exactly false, all that differs besides the block is dropped.
-static std::string signatureOf(const Launch *Source, bool Exactly) {
-  if (!Source)
-    return "";
-  std::string Result = encode(Source->Block) + encode(Source->Clustered) +
-                       encode(Source->Cluster);
-  return Exactly ? Result + encode(Source->Grid) + encode(Source->Arguments) +
-                       encode(Source->DynamicSharedBytes)
-                 : Result;
-}
-
-/// The launches that can run. With none, the kernel is judged by itself.
-static std::vector<Case> casesOf(const KernelPlan &Plan,
-                                 ArrayRef<const Launch *> Launches) {
-  MapVector<std::string, Twins, StringMap<unsigned>> Distinct;
-  for (const Launch *Source : Launches)
-    Distinct[signatureOf(Source, true)].push_back(Source);
-  std::vector<Case> Cases;
-  auto Add = [&](const Twins &Sources) {
-    if (std::optional<Coverage> Shapes = coverageOf(Plan, Sources.front()))
-      Cases.push_back({Sources, std::move(*Shapes)});
-  };
-  for_each(make_second_range(Distinct), Add);
-  if (Cases.empty())
-    Add({nullptr});
-  return Cases;
-}
-
-/// The cases to look for faults in, if that has to be doubtful ones. Where the
-/// host chooses a size for the GPU at hand, the device code mostly makes the
-/// same choice for its __launch_bounds__.
-static SmallVector<const Case *> likeliestOf(ArrayRef<Case> Cases) {
-  SmallVector<const Case *> All(make_pointer_range(Cases));
-  if (any_of(Cases, [](const Case &Each) { return Each.Shapes.Supplied; }))
-    return {};
-  auto Filling = to_vector(make_filter_range(All, [](const Case *Each) {
-    return Each->Shapes.Doubtful && Each->Shapes.FillsBound;
-  }));
-  if (!Filling.empty())
-    return Filling;
-  if (!all_of(Cases, [](const Case &Each) { return Each.Shapes.Doubtful; }))
-    All.clear();
-  return All;
-}
-
 void KernelCheck::run(ArrayRef<const Launch *> Launches) {
   FindingSink Sink = sinkFor(nullptr);
   checkWarpId(Plan, Sink);
@@ -304,7 +251,7 @@ void KernelCheck::run(ArrayRef<const Launch *> Launches) {
   std::vector<Reported> Faults = searchUnsure(Likeliest);
   StringSet<> Shapes, Generalised;
   for (const Case &Each : Cases) {
-    std::string Key = signatureOf(Each.Sources.front(), false);
+    std::string Key = Each.shapeKey();
     if (Shapes.insert(Key).second || Out.Work < Budget) {
       if (Likeliest.empty() && !Each.Shapes.Doubtful)
         check(Each);
