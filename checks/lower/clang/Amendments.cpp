@@ -129,8 +129,9 @@ static void nameAssignedType(const Diagnostic &Error, Amendments &Wanted) {
   if (!Empty.match(Text) ||
       Error.getArgKind(1) != DiagnosticsEngine::ak_qualtype)
     return;
-  QualType Type = QualType::getFromOpaquePtr(reinterpret_cast<void *>(
-      Error.getRawArg(1))); // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const auto *Opaque = reinterpret_cast<const void *>(Error.getRawArg(1));
+  QualType Type = QualType::getFromOpaquePtr(Opaque);
   if (const RecordDecl *Class = Type->getAsRecordDecl();
       Class && !isa<ClassTemplateSpecializationDecl>(Class))
     insertBefore(Error.getLocation().getLocWithOffset(Text.find('{')),
