@@ -33,7 +33,8 @@ public:
     for (unsigned Dim = 3; Dim-- > 0;) {
       if (!Values.isExact() && Value == Block[Dim])
         Fact.EqualsBlockDim = Dim;
-      if (!Values.isExact() && Value == Grid[Dim])
+      // For constants too, as one record may come to cover many.
+      if (!Values.is(1) && same(Value, Grid[Dim]))
         Fact.EqualsGridDim = Dim;
       if (!Values.isExact() && covers(Value, Dim))
         Fact.CoversThreadsInDim = Dim;

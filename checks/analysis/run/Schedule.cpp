@@ -16,6 +16,8 @@ struct Crew {
   bool Waiting = false;
   Clock Seen;
   uint32_t Handoff = 0;
+  /// A hash of the mbarriers at which it has lost track since a block barrier.
+  uint32_t Turn = 0;
   /// It polls a flag or takes a lock, so its accesses are not judged.
   bool Unjudged = false;
   /// For each gate, the phase of its last arrival.
@@ -108,8 +110,11 @@ void Scheduler::findGaps() {
 }
 
 /// From here to the next block barrier, the crew's accesses conflict only with
-/// those of crews that lost track at the same place.
-void Scheduler::loseTrack(Crew &C, unsigned Key) { C.Handoff = Key + 1; }
+/// those of crews that lost track at the same place. Roles that run the same
+/// code take turns by waiting on different mbarriers.
+void Scheduler::loseTrack(Crew &C, unsigned Key) {
+  C.Handoff = (Key + C.Turn) * 2 + 1;
+}
 
 void Scheduler::access(Crew &C, const ThreadSet &Who) {
   if (C.Unjudged)
@@ -174,6 +179,8 @@ bool Scheduler::meet(Crew &C, const Event &E, const Reach &Who) {
     advance(Each->Seen, Joint);
     Each->Waiting = false;
     Each->Unjudged &= !E.What->ordersBlock();
+    if (E.What->ordersBlock())
+      Each->Turn = 0;
     if (Partial)
       loseTrack(*Each, Each->At);
     else if (E.What->ordersBlock())
@@ -230,6 +237,10 @@ bool Scheduler::passGate(Crew &C, const Event &E, bool Sure) {
       (Waits && E.What->How != Mode::Blocking && !Code.Plan.spins(*E.At))) {
     Exact = false;
     Foreign |= !Waits;
+    if (Waits && E[Slot::Address])
+      C.Turn =
+          (C.Turn + Run.value(E[Slot::Address], C.Threads.first()).Number) *
+          0x9E3779B1;
     loseTrack(C, C.At);
     C.Waiting = false;
     return true;

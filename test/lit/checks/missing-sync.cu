@@ -170,5 +170,6 @@ void run(int *a, int *b, int n, int width) {
   bySize<<<1, 128, 256>>>(a);
   byRows<false><<<n, 128>>>(a, n);
   byRows<true><<<n / 2, 128>>>(a, n);
+  for (int rows = 2; rows < 20; ++rows) byRows<false><<<rows, 128>>>(a, rows);
   polled<<<1, 128>>>(a);
 }

@@ -80,6 +80,18 @@ template <int Step> __global__ void reloads(unsigned *a) {
   else tile[(tid ^ Step) * 4] = x; // expect: missing-sync
 }
 
+// Two warps take turns at one buffer, as copies that they do not see complete.
+template <bool OwnBarrier> __global__ void takesTurns(int *a) {
+  __shared__ unsigned long long turns[2];
+  __shared__ int buffer[32];
+  unsigned mine = __cvta_generic_to_shared(turns + (OwnBarrier ? tid / 32 : 0));
+  asm volatile("cp.async.mbarrier.arrive.shared.b64 [%0];" ::"r"(mine));
+  asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [%0], 0;"
+               "@!p bra again; }" ::"r"(mine));
+  if (OwnBarrier) buffer[tid % 32] = tid;
+  else buffer[tid % 32] = tid; // expect: missing-sync
+}
+
 void run(int *a) {
   waitsByRole<<<2, 128>>>(a);
   neverWaits<<<2, 128>>>();
@@ -89,6 +101,8 @@ void run(int *a) {
   notInCuda<<<2, 128>>>();
   ownId<<<1, 128>>>(a);
   roleMissing<<<1, 128>>>();
+  takesTurns<true><<<1, 64>>>(a);
+  takesTurns<false><<<1, 64>>>(a);
   laterArrival<<<1, 128>>>();
   reloads<1><<<1, 128>>>((unsigned *)a);
   reloads<32><<<1, 128>>>((unsigned *)a);
