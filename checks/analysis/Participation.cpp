@@ -281,6 +281,7 @@ Participation judge(const Trace &Code, const Event &E, bool Refute) {
         isClusterWait(E) ||
         (Pool.agreesOver(E.Guard, *E.Guard->Members, Asked.reach()) &&
          hasAllRoles(Code, E));
+  Result.Proved |= Parts && comesInTeams(Code, E);
   Result.Proved &= E.kind() != Prim::Recursion && !mayMisname(Code, E);
   if (Whole || !Refute || Vague ||
       (E.What->takesMask() && !isStatedMask(E[Slot::Mask])))

@@ -49,6 +49,20 @@ bool hasAllRoles(const Trace &Code, const Event &E) {
   return Able == Code.Pool.everyone();
 }
 
+bool comesInTeams(const Trace &Code, const Event &E) {
+  TermRef Id = E[Slot::Index], Count = E[Slot::Count];
+  if (E.kind() != Prim::CountedBarrier || !Id || !Id->isFixed() || !Count ||
+      !Count->isConstant() || Count->Number <= 0 ||
+      !Code.Pool.agreesInTiles(E.Guard, WarpSize))
+    return false;
+  const Partition &Agreeing = *Code.Pool.agreement(E.Guard).Threads;
+  std::map<std::pair<int64_t, unsigned>, int64_t> Sizes;
+  for (unsigned Thread : *E.Guard->Members)
+    ++Sizes[{Id->at(Thread), Agreeing.Leader[Thread]}];
+  return all_of(make_second_range(Sizes),
+                [&](int64_t Size) { return Size % Count->Number == 0; });
+}
+
 bool meetsElsewhere(Evaluator &Run, unsigned EventIndex, unsigned Caller,
                     unsigned Absent) {
   const Event &E = Run.trace().Events[EventIndex];

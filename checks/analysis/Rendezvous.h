@@ -23,6 +23,10 @@ bool allowsRoles(const Trace &Code, const Event &E);
 /// Whether every thread can get to \p E or to another copy of its barrier.
 bool hasAllRoles(const Trace &Code, const Event &E);
 
+/// Whether threads come to a named barrier only in teams that each make up its
+/// count, as warpgroups do that take turns at one id.
+bool comesInTeams(const Trace &Code, const Event &E);
+
 /// Threads in two arms of a branch may meet, each at its own copy of a call
 /// with the same mask or barrier id.
 bool meetsElsewhere(Evaluator &Run, unsigned EventIndex, unsigned Caller,

@@ -181,6 +181,8 @@ static std::string reachOf(const Trace &Code, const SyncSite &Site) {
                         : Able.describe();
   if (Site.Who.MayLoseMembers && allowsRoles(Code, E))
     return Who + " reach it, as one role";
+  if (Site.Who.MayLoseMembers && comesInTeams(Code, E))
+    return Who + " reach it, in teams that each make up its count";
   return Who + (Site.Who.MayLoseMembers
                     ? " reach it together, but for those that have left"
                 : E.What->Group < Scope::Block ? " reach it, in whole groups"

@@ -2,6 +2,7 @@
 #include "checks/facts/Opcodes.h"
 #include "checks/facts/Ptx.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -39,6 +40,32 @@ static bool usesSharedMemory(const Value *V) {
     return Variable->getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
   const auto *Expression = dyn_cast<ConstantExpr>(V);
   return Expression && usesSharedMemory(Expression->getOperand(0));
+}
+
+/// Whether it points into a local, or where a parameter points. No variable is
+/// in a register yet.
+static bool isNear(const Value *Pointer) {
+  const Value *Object = getUnderlyingObject(Pointer, 0);
+  if (const auto *Variable = dyn_cast<GlobalVariable>(Object))
+    return Variable->isConstant();
+  const auto *Load = dyn_cast<LoadInst>(Object);
+  if (!Load)
+    return isa<AllocaInst, Argument, Constant>(Object);
+  return isa<AllocaInst>(Load->getPointerOperand()) &&
+         all_of(Load->getPointerOperand()->users(), [](const User *U) {
+           return isa<LoadInst>(U) ||
+                  (isa<StoreInst>(U) && isa<Argument>(U->getOperand(0)));
+         });
+}
+
+static bool writesFar(const Instruction &I) {
+  if (const auto *Store = dyn_cast<StoreInst>(&I))
+    return !isNear(Store->getPointerOperand());
+  return I.mayWriteToMemory() &&
+         any_of(I.operand_values(), [](const Value *Operand) {
+           return Operand->getType()->isPointerTy() &&
+                  !isa<InlineAsm>(Operand) && !isNear(Operand);
+         });
 }
 
 CallEffects::CallEffects(const DeviceCode &Code) : Code(Code) {
@@ -83,6 +110,9 @@ bool CallEffects::isUnknown(const Function &F) const {
 
 void CallEffects::scan(const Function &F, Node &Into) const {
   Effects &Own = Into.Body;
+  const FunctionInfo *Info = F.isDeclaration() ? nullptr : Code.infoOf(F);
+  Own.HasFarWrite =
+      Info && !Info->IsLibrary && any_of(instructions(F), writesFar);
   for (const Instruction &I : instructions(F)) {
     Own.Matters = Own.Matters || any_of(I.operand_values(), usesSharedMemory);
     Own.Aborts |= isa<UnreachableInst>(I);
@@ -121,8 +151,9 @@ void CallEffects::scan(const Function &F, Node &Into) const {
 }
 
 static auto summaryOf(const Effects &E) {
-  return std::tuple(E.Widest, E.OrdersMemory, E.HasUserSync, E.Matters,
-                    E.Aborts, E.ReadsShape, E.CallsUnknown, E.CallsImport);
+  return std::tuple(E.Widest, E.OrdersMemory, E.HasUserSync, E.HasFarWrite,
+                    E.Matters, E.Aborts, E.ReadsShape, E.CallsUnknown,
+                    E.CallsImport);
 }
 
 bool CallEffects::update(const Function &F) {
@@ -134,6 +165,7 @@ bool CallEffects::update(const Function &F) {
       addSync(Body, Inner.Widest, Call, Callee);
     Body.OrdersMemory |= Inner.OrdersMemory;
     Body.HasUserSync |= Inner.HasUserSync;
+    Body.HasFarWrite |= Inner.HasFarWrite;
     Body.Matters |= Inner.Matters;
     Body.Aborts |= Inner.Aborts;
     Body.ReadsShape |= Inner.ReadsShape;
@@ -156,6 +188,7 @@ bool CallEffects::update(const Function &F) {
     if (Claims->Barrier != BarrierClaim::Unstated)
       addSync(Seen, Scope::Squad, nullptr);
     Seen.OrdersMemory = Body.OrdersMemory;
+    Seen.HasFarWrite = Body.HasFarWrite;
     Seen.Matters |= !Claims->Block.empty() || !Claims->BlockMultipleOf.empty();
   } else if (Info && Info->Collective) {
     addSync(Seen, *Info->Collective, nullptr);

@@ -19,6 +19,9 @@ struct Effects {
   bool OrdersMemory = false;
   /// Some sync of it is written in the user's code.
   bool HasUserSync = false;
+  /// The user's code in it may write more than what its arguments point to, as
+  /// a lambda does that sets a captured variable.
+  bool HasFarWrite = false;
   /// It has something for a check to look at.
   bool Matters = false;
   bool Aborts = false;

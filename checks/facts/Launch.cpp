@@ -31,7 +31,8 @@ static bool follows(const ArgumentFact &Fact, const ArgumentFact &From) {
          Fact.Min <= From.Min && Fact.Max >= From.Max &&
          Divisor % std::max<uint64_t>(1, Fact.MultipleOf) == 0 &&
          (!Fact.EqualsBlockDim || Fact.EqualsBlockDim == From.EqualsBlockDim) &&
-         (!Fact.EqualsGridDim || Fact.EqualsGridDim == From.EqualsGridDim) &&
+         (!Fact.EqualsGridDim || (Fact.EqualsGridDim == From.EqualsGridDim &&
+                                  Fact.Factor == From.Factor)) &&
          (!Fact.CoversThreadsInDim ||
           Fact.CoversThreadsInDim == From.CoversThreadsInDim);
 }

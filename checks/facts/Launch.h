@@ -49,13 +49,15 @@ struct ArgumentFact {
   std::optional<unsigned> EqualsBlockDim;
   /// The same for the grid.
   std::optional<unsigned> EqualsGridDim;
+  /// That extent is a product, and the value is only its factor 0 or 1.
+  std::optional<unsigned> Factor;
   /// It is at least gridDim * blockDim in this dimension, as n is for a grid of
   /// n / blockDim.
   std::optional<unsigned> CoversThreadsInDim;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.Index, S.Offset, S.Size, S.Min, S.Max, S.MultipleOf,
-          S.EqualsBlockDim, S.EqualsGridDim, S.CoversThreadsInDim);
+          S.EqualsBlockDim, S.EqualsGridDim, S.Factor, S.CoversThreadsInDim);
   }
 };
 

@@ -39,6 +39,9 @@ public:
       if (!Values.isExact() && covers(Value, Dim))
         Fact.CoversThreadsInDim = Dim;
     }
+    for (unsigned Dim = 0; Dim < 3 && !Fact.EqualsGridDim; ++Dim)
+      if ((Fact.Factor = factorOf(Grid[Dim], Value)))
+        Fact.EqualsGridDim = Dim;
     if (Values == Range::all(Bits) && !Fact.EqualsBlockDim &&
         !Fact.EqualsGridDim && !Fact.CoversThreadsInDim)
       return std::nullopt;
@@ -58,6 +61,16 @@ private:
     A = stripCasts(A);
     B = stripCasts(B);
     return A == B || (range(A).isExact() && range(A) == range(B));
+  }
+
+  std::optional<unsigned> factorOf(const Term *Product,
+                                   const Term *Value) const {
+    if (Product->is(Op::Mul) && !range(Product->Ops[0]).isExact() &&
+        !range(Product->Ops[1]).isExact())
+      for (unsigned Which : {0, 1})
+        if (stripCasts(Product->Ops[Which]) == Value)
+          return Which;
+    return std::nullopt;
   }
 
   bool covers(const Term *Value, unsigned Dim) const {

@@ -37,8 +37,8 @@ static bool cover(ArgumentFact &A, ArrayRef<ArgumentFact> Others) {
   A.Max = std::max(A.Max, B->Max);
   if (A.EqualsBlockDim != B->EqualsBlockDim)
     A.EqualsBlockDim.reset();
-  if (A.EqualsGridDim != B->EqualsGridDim)
-    A.EqualsGridDim.reset();
+  if (A.EqualsGridDim != B->EqualsGridDim || A.Factor != B->Factor)
+    A.EqualsGridDim = A.Factor = std::nullopt;
   if (A.CoversThreadsInDim != B->CoversThreadsInDim)
     A.CoversThreadsInDim.reset();
   return true;

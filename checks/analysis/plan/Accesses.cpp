@@ -78,6 +78,52 @@ static bool hasMember(const DataLayout &Layout, Type *Whole, uint64_t Offset,
   return false;
 }
 
+/// The constant that a loop's test keeps \p Index below on the way to \p At.
+static std::optional<int64_t> limitOf(const Value *Index,
+                                      const Instruction &At) {
+  while (isa<SExtInst, ZExtInst>(Index))
+    Index = cast<Instruction>(Index)->getOperand(0);
+  const BasicBlock *Block = At.getParent();
+  const BasicBlock *Header = Block->getSinglePredecessor();
+  const auto *Branch =
+      Header ? dyn_cast<BranchInst>(Header->getTerminator()) : nullptr;
+  const auto *Test =
+      Branch && Branch->isConditional() && Branch->getSuccessor(0) == Block
+          ? dyn_cast<ICmpInst>(Branch->getCondition())
+          : nullptr;
+  if (!Test || !ICmpInst::isLT(Test->getPredicate()) ||
+      Test->getOperand(0) != Index)
+    return std::nullopt;
+  const auto *Limit = dyn_cast<ConstantInt>(Test->getOperand(1));
+  if (!Limit || !Limit->getValue().isIntN(24))
+    return std::nullopt;
+  return Limit->getZExtValue();
+}
+
+/// Narrows the access to what its subscripts reach, if none is negative.
+static void boundByValues(Access &A, ArrayRef<const GEPOperator *> Steps,
+                          const DataLayout &Layout, uint64_t Size) {
+  int64_t First = 0, Span = Size;
+  for (const GEPOperator *Step : Steps) {
+    SmallMapVector<Value *, APInt, 4> Subscripts;
+    unsigned Bits = Layout.getIndexTypeSizeInBits(Step->getType());
+    APInt Offset(Bits, 0);
+    if (!Step->isInBounds() ||
+        !Step->collectOffset(Layout, Bits, Subscripts, Offset))
+      return;
+    First += Offset.getSExtValue();
+    for (const auto &[Index, Stride] : Subscripts) {
+      if (!Step->hasNoUnsignedWrap() && !isKnownNonNegative(Index, Layout))
+        return;
+      std::optional<int64_t> Limit = limitOf(Index, *A.At);
+      Span =
+          Span > 0 && Limit ? Span + (*Limit - 1) * Stride.getSExtValue() : 0;
+    }
+  }
+  A.First = First;
+  A.End = Span > 0 ? First + Span : INT64_MAX;
+}
+
 /// Narrows the access to the member that its first variable subscript is in.
 static void bound(Access &A, const DataLayout &Layout, uint64_t Size) {
   SmallVector<const GEPOperator *> Steps;
@@ -101,6 +147,8 @@ static void bound(Access &A, const DataLayout &Layout, uint64_t Size) {
         if (Outer && hasMember(Layout, Whole, Offset, Outer)) {
           A.First = Offset;
           A.End = Offset + Layout.getTypeAllocSize(Outer).getFixedValue();
+        } else if (A.Kind == Space::Shared) {
+          boundByValues(A, Steps, Layout, Size);
         }
         return;
       }

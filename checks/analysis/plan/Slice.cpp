@@ -6,6 +6,7 @@
 #include "checks/analysis/plan/KernelPlan.h"
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
@@ -32,6 +33,7 @@ private:
   }
   const Value *storedValue(const Instruction &I) const;
   const Value *localKey(const Access &A);
+  void findAmbiguousLocals();
   void findSuspects(bool FromSharedLoads);
   void seedControl(const Instruction &I);
   void seedAccesses(const Instruction &I);
@@ -47,7 +49,7 @@ private:
   Slice Result;
   DenseSet<const BasicBlock *> LiveBlocks;
   DenseMap<const Value *, bool> Captured;
-  /// By local object; null stands for all whose address escapes.
+  /// By local object; null stands for all that an access may not name.
   DenseMap<const Value *, SmallVector<const Instruction *>> Writers, Readers;
   DenseSet<const Value *> Suspects;
   DenseSet<std::pair<const Value *, unsigned>> Seen, SeenObjects;
@@ -77,6 +79,19 @@ const Value *Slicer::localKey(const Access &A) {
 
 static bool mayBeLocal(const Access &A) {
   return A.Kind == Space::Local || A.Kind == Space::Unknown;
+}
+
+/// A pointer may be one of several locals though none of them escapes.
+void Slicer::findAmbiguousLocals() {
+  for (const Instruction &I : instructions(Kernel))
+    for (const Access &A : accessesAt(I)) {
+      if (!mayBeLocal(A) || A.Object || !A.Pointer->getType()->isPointerTy())
+        continue;
+      SmallVector<const Value *, 2> Objects;
+      getUnderlyingObjects(A.Pointer, Objects, nullptr, 0);
+      for (const Value *Object : Objects)
+        Captured[Object] = true;
+    }
 }
 
 void Slicer::findSuspects(bool FromSharedLoads) {
@@ -193,6 +208,7 @@ void Slicer::seedAccesses(const Instruction &I) {
 Slice Slicer::run(Purpose For) {
   unsigned Size = Kernel.getInstructionCount();
   Result.HasSharedValues = Size <= LargestForSharedValues;
+  findAmbiguousLocals();
   for (const Instruction &I : instructions(Kernel))
     for (const Access &A : accessesAt(I))
       if (mayBeLocal(A))

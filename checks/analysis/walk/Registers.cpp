@@ -64,28 +64,66 @@ void Registers::describeBlock(const Setting &Launched) {
   }
 }
 
-void Registers::describeGrid(const Setting &Launched, unsigned Dimension) {
-  Extent Grid = Launched.Source ? Launched.Source->Grid[Dimension] : Extent();
+/// An argument that is the grid's extent, or the given factor of it.
+static const ArgumentFact *argumentFor(const Setting &Launched,
+                                       unsigned Dimension,
+                                       std::optional<unsigned> Factor) {
+  if (Launched.Source)
+    for (const ArgumentFact &Fact : Launched.Source->Arguments)
+      if (Fact.EqualsGridDim == Dimension && Fact.Factor == Factor)
+        return &Fact;
+  return nullptr;
+}
+
+/// The extent of the grid, in groups of \p Size blocks. A size that is an
+/// argument too takes the values that arguments do.
+TermRef Registers::gridExtent(const Setting &Launched, unsigned Dimension,
+                              unsigned Size) {
   uint64_t Limit = Dimension == 0 ? INT32_MAX : UINT16_MAX;
-  // A size that is an argument too takes the values that arguments do.
-  bool IsArgument =
-      Launched.Source &&
-      any_of(Launched.Source->Arguments, [&](const ArgumentFact &Fact) {
-        return Fact.EqualsGridDim == Dimension;
-      });
-  Origin From = IsArgument ? Origin::Integer : Origin::GridSize;
+  std::array Factors = {argumentFor(Launched, Dimension, 0),
+                        argumentFor(Launched, Dimension, 1)};
+  if (Size == 1 && (Factors[0] || Factors[1])) {
+    for (auto [Fact, Value] : zip(Factors, GridFactors[Dimension])) {
+      Extent Range;
+      Range.Max = Limit;
+      if (Fact)
+        Range = {uint32_t(std::clamp<int64_t>(Fact->Min, 1, Limit)),
+                 uint32_t(std::clamp<int64_t>(Fact->Max, 1, Limit)),
+                 uint32_t(std::min(Fact->MultipleOf, Limit))};
+      Value = within(Range, Limit, Fact ? Origin::Integer : Origin::GridSize,
+                     BlockPosition);
+    }
+    return Pool.apply(Operation::Mul, GridFactors[Dimension][0],
+                      GridFactors[Dimension][1]);
+  }
+  Extent Grid = Launched.Source ? Launched.Source->Grid[Dimension] : Extent();
+  Grid.Min = divideCeil(Grid.Min, Size);
+  Grid.Max = std::max(Grid.Min, Grid.Max / Size);
+  Grid.Step = Grid.Step % Size == 0 ? Grid.Step / Size : 1;
+  return within(Grid, Limit / Size,
+                argumentFor(Launched, Dimension, std::nullopt)
+                    ? Origin::Integer
+                    : Origin::GridSize,
+                BlockPosition);
+}
+
+TermRef Registers::partOfGrid(const ArgumentFact &Fact) {
+  if (!Fact.EqualsGridDim)
+    return nullptr;
+  return Fact.Factor ? GridFactors[*Fact.EqualsGridDim][*Fact.Factor]
+                     : read("nctaid", *Fact.EqualsGridDim);
+}
+
+void Registers::describeGrid(const Setting &Launched, unsigned Dimension) {
   if (!Launched.Cluster) {
-    TermRef Blocks = within(Grid, Limit, From, BlockPosition);
+    TermRef Blocks = gridExtent(Launched, Dimension, 1);
     set("nctaid", Dimension, Blocks);
     set("ctaid", Dimension, indexBelow(Blocks, Scope::Block));
     return;
   }
   // A launch runs only if its clusters divide its grid.
   unsigned Size = std::max(1U, (*Launched.Cluster)[Dimension]);
-  Grid.Min = divideCeil(Grid.Min, Size);
-  Grid.Max = std::max(Grid.Min, Grid.Max / Size);
-  Grid.Step = Grid.Step % Size == 0 ? Grid.Step / Size : 1;
-  TermRef Clusters = within(Grid, Limit / Size, From, BlockPosition);
+  TermRef Clusters = gridExtent(Launched, Dimension, Size);
   TermRef Cluster = indexBelow(Clusters, Scope::Cluster);
   TermRef Inner = indexBelow(Pool.constant(Size, 32), Scope::Block);
   set("nclusterid", Dimension, Clusters);

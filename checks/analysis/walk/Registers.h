@@ -15,6 +15,8 @@ public:
   /// \p Name has no "%".
   TermRef read(llvm::StringRef Name);
   TermRef read(llvm::StringRef Name, unsigned Dimension);
+  /// The value of an argument that the grid is made from, or null.
+  TermRef partOfGrid(const ArgumentFact &Fact);
   /// The thread's linear index.
   TermRef rank() const { return Rank; }
   TermRef lane() const { return Lane; }
@@ -23,6 +25,8 @@ private:
   TermRef within(const Extent &Range, uint64_t Limit, Origin From,
                  uint16_t Traits);
   TermRef indexBelow(TermRef Limit, Scope Reach);
+  TermRef gridExtent(const Setting &Launched, unsigned Dimension,
+                     unsigned Size);
   void describeBlock(const Setting &Launched);
   void describeGrid(const Setting &Launched, unsigned Dimension);
   void set(llvm::StringRef Name, unsigned Dimension, TermRef Value);
@@ -31,6 +35,7 @@ private:
   TermRef Rank;
   TermRef Lane;
   llvm::StringMap<TermRef> Known;
+  std::array<std::array<TermRef, 2>, 3> GridFactors{};
 };
 
 } // namespace cohort

@@ -69,11 +69,14 @@ TermRef Walker::loadConstant(TermRef Address, uint64_t Size) {
   uint64_t Object = addresses::Global.objectAt(Address->Number);
   const auto *Table = dyn_cast_or_null<GlobalVariable>(
       Object < Globals.size() ? Globals[Object] : nullptr);
-  if (!Table || !Table->hasInitializer() ||
-      (!Table->isConstant() && Table->getInitializer()->isNullValue()))
+  if (!Table || !Table->hasInitializer())
+    return nullptr;
+  // A __constant__ variable is constant only while a kernel runs.
+  bool HostMaySet = !Table->isConstant() || Table->isExternallyInitialized();
+  if (HostMaySet && Table->getInitializer()->isNullValue())
     return nullptr;
   // A table that the host may change, or that is not read here, is not free.
-  if (!Table->isConstant() || !Address->isFixed() || Size > 8)
+  if (HostMaySet || !Address->isFixed() || Size > 8)
     return Pool.opaque(-int64_t(Size), bitsFor(Size), {Address});
   auto Read = [&](unsigned Thread, Type *As) {
     return ConstantFoldLoadFromConst(

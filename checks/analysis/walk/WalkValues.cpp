@@ -69,8 +69,8 @@ TermRef Walker::argument(unsigned Bits, Origin From, const ArgumentFact *Fact) {
     return Pool.input(Spec);
   if (Fact->EqualsBlockDim)
     return Pool.resize(Special.read("ntid", *Fact->EqualsBlockDim), Bits);
-  if (Fact->EqualsGridDim && Bits >= 32)
-    return Pool.resize(Special.read("nctaid", *Fact->EqualsGridDim), Bits);
+  if (TermRef Part = Special.partOfGrid(*Fact); Part && Bits >= 32)
+    return Pool.resize(Part, Bits);
   int64_t Step = std::clamp<uint64_t>(Fact->MultipleOf, 1, INT32_MAX);
   if (Fact->CoversThreadsInDim && Bits >= 32) {
     // The threads of the grid, and any number more.

@@ -1,4 +1,5 @@
 #include "checks/lower/ir/Emitter.h"
+#include "checks/lower/ir/HiddenWrites.h"
 #include "checks/lower/ir/Lowering.h"
 #include "llvm/IR/Module.h"
 
@@ -16,6 +17,8 @@ public:
   void emitRequirements();
   void emitSync(const Effects &Body, bool BodyStays);
   void emitBarrier();
+  /// Stands in for what the user's functors would write.
+  void emitCallback();
   /// Stands in for all that the body would write and return.
   void replaceBody();
   /// Qualifies the result of the body, which stays.
@@ -152,6 +155,15 @@ ResultClaim ContractLowering::claimOn(const Use &Argument) {
                                        : ResultClaim::Unstated;
 }
 
+void ContractLowering::emitCallback() {
+  SmallVector<Value *> Functors;
+  for (const Use &Argument : Call.args())
+    if (Argument != operand("this") &&
+        claimOn(Argument) == ResultClaim::Unstated)
+      Functors.push_back(Argument);
+  emitUnseenCall(B, Functors);
+}
+
 void ContractLowering::replaceBody() {
   auto Fresh = [&](ResultClaim Claim) {
     return [this, Claim](Value *Old) {
@@ -218,10 +230,13 @@ void applyContract(DeviceCode &Code, const CallEffects &Effects,
   bool IsPlainCode = Claims->Sync == SyncClaim::IfBodyDoes &&
                      Effects.ofBody(Callee).Widest == Scope::Thread;
   if (Callee.isDeclaration() ||
-      (Claims->ignoresBody() && !CallsBack && !IsPlainCode))
+      (Claims->ignoresBody() && !CallsBack && !IsPlainCode)) {
+    if (Info->IsLibrary && Effects.ofBody(Callee).HasFarWrite)
+      Lowering.emitCallback();
     Lowering.replaceBody();
-  else
+  } else {
     Lowering.annotateResult();
+  }
 }
 
 } // namespace cohort

@@ -120,6 +120,45 @@ void promoteToRegisters(Function &F) {
     runPass(SROAPass(SROAOptions::PreserveCFG), F);
 }
 
+/// Whether \p Pointer, into \p Whole, may be used to store a pointer to another
+/// object than was there.
+static bool mayRedirect(const Value &Pointer, const Argument &Whole) {
+  const DataLayout &Layout = Whole.getParent()->getDataLayout();
+  auto PlaceOf = [&](const Value *Address) {
+    int64_t Offset = 0;
+    const Value *Base =
+        GetPointerBaseWithConstantOffset(Address, Offset, Layout);
+    return std::pair(Base, Offset);
+  };
+  return any_of(Pointer.users(), [&](const User *U) {
+    if (isa<GetElementPtrInst>(U))
+      return mayRedirect(*U, Whole);
+    if (const auto *Copy = dyn_cast<MemTransferInst>(U))
+      return Copy->getRawDest() == &Pointer;
+    const auto *Store = dyn_cast<StoreInst>(U);
+    if (!Store || Store->getPointerOperand() != &Pointer ||
+        !Store->getValueOperand()->getType()->isPointerTy())
+      return false;
+    const auto *Old =
+        dyn_cast<LoadInst>(getUnderlyingObject(Store->getValueOperand(), 0));
+    return !Old || PlaceOf(Old->getPointerOperand()) != PlaceOf(&Pointer);
+  });
+}
+
+void copyRedirectedParameters(Function &F) {
+  for (Argument &Parameter : F.args()) {
+    Type *Whole = Parameter.getParamByValType();
+    if (!Whole || !mayRedirect(Parameter, Parameter))
+      continue;
+    IRBuilder<> B(&F.getEntryBlock().front());
+    AllocaInst *Copy = B.CreateAlloca(Whole);
+    Parameter.replaceAllUsesWith(Copy);
+    B.SetInsertPoint(F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    B.CreateMemCpy(Copy, {}, &Parameter, {},
+                   F.getDataLayout().getTypeAllocSize(Whole));
+  }
+}
+
 static bool foldInstructions(Function &F) {
   SimplifyQuery Query(F.getDataLayout());
   bool FoldedBranch = false;

@@ -16,6 +16,10 @@ void addProbes(DeviceCode &Code, llvm::Function &F);
 
 void promoteToRegisters(llvm::Function &F);
 
+/// The pointers in a struct parameter are taken to lead to distinct objects in
+/// global memory. If \p F may change that, it is made to work on a local copy.
+void copyRedirectedParameters(llvm::Function &F);
+
 /// Folds constants and drops dead code.
 void simplify(llvm::Function &F);
 

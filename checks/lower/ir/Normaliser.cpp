@@ -2,6 +2,7 @@
 #include "checks/facts/Opcodes.h"
 #include "checks/lower/ir/Cleanup.h"
 #include "checks/lower/ir/Emitter.h"
+#include "checks/lower/ir/HiddenWrites.h"
 #include "checks/lower/ir/Lowering.h"
 #include "checks/lower/ir/SplitMembers.h"
 #include "llvm/IR/InstIterator.h"
@@ -20,6 +21,8 @@ constexpr unsigned MaxIndirectTargets = 16;
 constexpr unsigned MaxSplits = 3;
 /// A larger function with nothing to check in it is left as an opaque call.
 constexpr unsigned LargestPlainCallee = 4000;
+/// The same for one that takes a pointer, as its call blurs all that is there.
+constexpr unsigned LargestCalleeWithPointer = 40'000;
 
 static SmallVector<CallInst *> callsIn(Function &F) {
   SmallVector<CallInst *> Calls;
@@ -65,10 +68,17 @@ void Normaliser::lowerCalls(Function &F) {
   }
 }
 
-bool Normaliser::shouldInline(const Function &Callee) const {
+bool Normaliser::shouldInline(const Function &Callee,
+                              uint64_t CallerSize) const {
+  bool TakesPointer = any_of(Callee.args(), [](const Argument &Each) {
+    return Each.getType()->isPointerTy();
+  });
+  bool HasRoom = CallerSize < MaxInstructions / 4;
   return Effects.of(Callee).Matters ||
          (States.lookup(&Callee) == State::Ready &&
-          Sizes.lookup(&Callee) <= LargestPlainCallee);
+          Sizes.lookup(&Callee) <= (TakesPointer && HasRoom
+                                        ? LargestCalleeWithPointer
+                                        : LargestPlainCallee));
 }
 
 bool Normaliser::inlineCalls(Function &F, unsigned Depth) {
@@ -77,7 +87,7 @@ bool Normaliser::inlineCalls(Function &F, unsigned Depth) {
   for (CallInst *Call : callsIn(F)) {
     Function *Callee = bodyCalledBy(*Call);
     State Found = Callee ? prepare(*Callee, Depth + 1) : State::InProgress;
-    if (Found == State::InProgress || !shouldInline(*Callee))
+    if (Found == State::InProgress || !shouldInline(*Callee, Size))
       continue;
     Size += Sizes.lookup(Callee);
     if (Found == State::TooLarge || Size > MaxInstructions)
@@ -196,12 +206,14 @@ Error Normaliser::normalise(Function &Entry) {
                              " instructions or " + Twine(MaxCallDepth) +
                              " nested calls once they are inlined");
   unrollRecursion(Entry);
+  copyRedirectedParameters(Entry);
   promoteToRegisters(Entry);
   // One struct's members may be all that points to another.
   for (unsigned Round = 0; Round < MaxSplits && splitMembers(Code, Entry);
        ++Round)
     promoteToRegisters(Entry);
   markUnknownCalls(Entry);
+  exposeHiddenWrites(Code, Effects, Entry);
   turnAbortsIntoAssumptions(Code, Entry);
   simplify(Entry);
   shapeLoops(Entry);

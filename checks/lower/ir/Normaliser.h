@@ -27,7 +27,7 @@ private:
   void unrollRecursion(llvm::Function &F);
   bool resolveIndirectCalls(llvm::Function &F);
   void markUnknownCalls(llvm::Function &F);
-  bool shouldInline(const llvm::Function &Callee) const;
+  bool shouldInline(const llvm::Function &Callee, uint64_t CallerSize) const;
 
   DeviceCode &Code;
   const CallEffects &Effects;

@@ -20,8 +20,10 @@ public:
   bool split(DeviceCode &Code);
 
 private:
-  bool isInArray(uint64_t Offset) const;
+  ArrayType *arrayAt(uint64_t Offset) const;
+  bool isInArray(uint64_t Offset) const { return arrayAt(Offset) != nullptr; }
   bool staysPrivate(Value &Pointer);
+  bool roamsFrom(Value &Pointer, uint64_t Offset, bool Named);
   bool followElement(GetElementPtrInst &Element, uint64_t Offset, bool Named);
 
   AllocaInst &Whole;
@@ -34,20 +36,21 @@ private:
 
 } // namespace
 
-bool Splitter::isInArray(uint64_t Offset) const {
+ArrayType *Splitter::arrayAt(uint64_t Offset) const {
   Type *Inner = Whole.getAllocatedType();
   while (auto *Struct = dyn_cast<StructType>(Inner)) {
     // A union's type shows only one of its members.
     if (Offset >= Layout.getTypeAllocSize(Struct) ||
         Struct->getNumElements() == 0 ||
         (Struct->hasName() && Struct->getName().starts_with("union.")))
-      return false;
+      return nullptr;
     const StructLayout *Fields = Layout.getStructLayout(Struct);
     unsigned Index = Fields->getElementContainingOffset(Offset);
     Offset -= Fields->getElementOffset(Index);
     Inner = Struct->getElementType(Index);
   }
-  return Inner->isArrayTy() && Offset < Layout.getTypeAllocSize(Inner);
+  return Offset < Layout.getTypeAllocSize(Inner) ? dyn_cast<ArrayType>(Inner)
+                                                 : nullptr;
 }
 
 static bool accessesThrough(const Use &Pointer) {
@@ -66,13 +69,39 @@ bool Splitter::staysPrivate(Value &Pointer) {
          });
 }
 
+/// For a pointer that moves on from an array. One that is not \p Named may run
+/// over all of the largest member that starts there.
+bool Splitter::roamsFrom(Value &Pointer, uint64_t Offset, bool Named) {
+  if (!isInArray(Offset) || !staysPrivate(Pointer))
+    return false;
+  Type *Member = Whole.getAllocatedType();
+  uint64_t Within = Offset;
+  while (!Named && Within != 0 && Member->isStructTy()) {
+    const StructLayout *Fields =
+        Layout.getStructLayout(cast<StructType>(Member));
+    unsigned Index = Fields->getElementContainingOffset(Within);
+    Within -= Fields->getElementOffset(Index);
+    Member = Member->getStructElementType(Index);
+  }
+  if (!Named)
+    Accesses[{Offset - Within,
+              Offset - Within + Layout.getTypeAllocSize(Member)}]
+        .push_back(nullptr);
+  return true;
+}
+
 bool Splitter::followElement(GetElementPtrInst &Element, uint64_t Offset,
                              bool Named) {
   for (auto Step = gep_type_begin(Element); Step != gep_type_end(Element);
        ++Step) {
     const auto *Index = dyn_cast<ConstantInt>(Step.getOperand());
-    if (!Index)
-      return Named && isInArray(Offset) && staysPrivate(Element);
+    if (!Index) {
+      // Code that runs over a whole struct takes it for integers.
+      Type *Each = Step.getIndexedType();
+      Named |= isInArray(Offset) && Each == arrayAt(Offset)->getElementType() &&
+               !Each->isIntegerTy();
+      return roamsFrom(Element, Offset, Named);
+    }
     Named |= Step.getIndexedType()->isArrayTy();
     Offset += Step.isStruct()
                   ? Layout.getStructLayout(Step.getStructType())
@@ -93,7 +122,7 @@ bool Splitter::follow(Value &Pointer, uint64_t Offset, bool Named) {
       return true;
     // A loop over an array's elements, as its constructor is.
     if (isa<PHINode>(I))
-      return Named && isInArray(Offset) && staysPrivate(*I);
+      return roamsFrom(*I, Offset, Named);
     if (auto *Fill = dyn_cast<MemIntrinsic>(I)) {
       const auto *Size = dyn_cast<ConstantInt>(Fill->getLength());
       if (Size)

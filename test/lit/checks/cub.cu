@@ -118,3 +118,23 @@ void run(int *a, int n) {
   direct<<<9, 128>>>(a);
   direct<<<9, 64>>>(a); // expect: block-size
 }
+
+// A callback runs in the first warp alone, and may set what it has captured.
+template <bool Sets> __global__ void callsBack(int *a, int start) {
+  using Scan = cub::BlockScan<int, 64>;
+  __shared__ Scan::TempStorage scratch;
+  int total = start;
+  auto prefix = [&](int sum) {
+    int before = total;
+    if constexpr (Sets) total += sum;
+    return before;
+  };
+  int own;
+  Scan(scratch).ExclusiveSum(a[threadIdx.x], own, prefix);
+  if (!Sets && total > 0) __syncthreads();
+  if (Sets && total > 0) __syncthreads(); // unknown
+}
+void runCallsBack(int *a, int n) {
+  callsBack<false><<<1, 64>>>(a, n);
+  callsBack<true><<<1, 64>>>(a, n);
+}

@@ -173,3 +173,18 @@ void run(int *a, int *b, int n, int width) {
   for (int rows = 2; rows < 20; ++rows) byRows<false><<<rows, 128>>>(a, rows);
   polled<<<1, 128>>>(a);
 }
+
+// A block for each pair of batch and head, or one for every other pair.
+template <bool Fewer> __global__ void byPairs(int *a, int batches, int heads) {
+  __shared__ int s[128];
+  for (int row = blockIdx.y; row < batches * heads; row += gridDim.y) {
+    if (Fewer) s[tid] = a[row + tid]; // expect: missing-sync
+    else s[tid] = a[row + tid];
+    __syncthreads();
+    a[row + tid] = s[127 - tid];
+  }
+}
+void runPairs(int *a, int batches, int heads, int other) {
+  byPairs<false><<<dim3(4, batches * heads), 128>>>(a, batches, heads);
+  byPairs<true><<<dim3(4, batches * other), 128>>>(a, batches, heads);
+}

@@ -107,3 +107,14 @@ void run(int *a) {
   reloads<1><<<1, 128>>>((unsigned *)a);
   reloads<32><<<1, 128>>>((unsigned *)a);
 }
+
+// Only one warpgroup comes. It makes up the count alone, or it does not.
+template <int Count> __global__ void teams(const int *turn) {
+  if (*turn != tid / 128) return;
+  if (Count == 128) asm volatile("bar.sync 1, 128;");
+  else asm volatile("bar.sync 1, 256;"); // expect: barrier-count
+}
+void runTeams(int *a) {
+  teams<128><<<1, 256>>>(a);
+  teams<256><<<1, 256>>>(a);
+}

@@ -66,3 +66,52 @@ __global__ void constructed(const int *sizes) {
   if (size > 0) __syncthreads();
 }
 void runConstructed(int *a) { constructed<<<8, 64>>>(a); }
+
+// A cast of one member can reach all of that member, and no other.
+struct Fragment {
+  int *tile;
+  struct {
+    int words[8];
+    int last;
+  } part;
+};
+template <bool Inside> __global__ void castMember(const int *sizes, int n) {
+  __shared__ int tile[64];
+  Fragment fragment;
+  fragment.tile = tile;
+  fragment.part.last = 1;
+  int size = sizes[blockIdx.x];
+  for (int i = 0; i < n; ++i) reinterpret_cast<int *>(&fragment.part)[i] = tid;
+  fragment.tile[tid] = 0;
+  if (!Inside && size > 0) __syncthreads();
+  if (Inside && fragment.part.last) __syncthreads(); // unknown
+}
+void runCast(int *a, int n) {
+  castMember<false><<<8, 64>>>(a, n);
+  castMember<true><<<8, 64>>>(a, n);
+}
+
+// Parts of one dynamic buffer: a loop over one leaves the others alone.
+struct Layout {
+  int before[8];
+  int flag;
+  int after[8];
+};
+template <int Trips> __global__ void carved(const int *data, int n) {
+  extern __shared__ char bytes[];
+  Layout &parts = *reinterpret_cast<Layout *>(bytes);
+  if (tid == 0) parts.flag = data[0];
+  __syncthreads();
+  if (tid == 0) {
+    int *low = reinterpret_cast<int *>(bytes);
+    for (int i = 0; i < Trips; ++i) low[i] = data[i];
+    for (int i = 0; i < n; ++i) parts.after[i] = data[i];
+  }
+  if (Trips == 8 && parts.flag) __syncthreads();
+  if (Trips == 9 && parts.flag) // expect: missing-sync
+    __syncthreads(); // unknown
+}
+void runCarved(int *a, int n) {
+  carved<8><<<1, 64, 512>>>(a, n);
+  carved<9><<<1, 64, 512>>>(a, n);
+}
