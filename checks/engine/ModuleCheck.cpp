@@ -21,9 +21,17 @@ bool isExported(const Function &F) {
   return !F.isDeclaration() && (F.hasExternalLinkage() || F.hasWeakLinkage());
 }
 
+/// It stays on the kernel when the one that launches it is gone.
+static constexpr StringLiteral NamedOnDevice = "cohort.named-on-device";
+
 ModuleCheck::ModuleCheck(Module &Module, const Options &Opts)
     : Opts(Opts), Known(cantFail(contractsOf(Opts))), Code(Module, Known),
-      Calls(Code), Simplifier(Code, Calls) {}
+      Calls(Code), Simplifier(Code, Calls) {
+  for (Function &F : Module)
+    if (F.getCallingConv() == CallingConv::PTX_Kernel &&
+        any_of(F.users(), IsaPred<Instruction>))
+      F.addFnAttr(NamedOnDevice);
+}
 
 std::vector<Function *> ModuleCheck::entries() const {
   std::vector<Function *> Entries;
@@ -82,10 +90,14 @@ KernelReport ModuleCheck::check(Function &Entry,
   checkLaunches(Code, Entry, Launches, Report);
   if (!Does.Matters && !(Does.Aborts && Does.ReadsShape) && !Probed)
     return Report;
+  // A launch from device code may have any shape.
+  SmallVector<const Launch *> All(Launches);
+  if (Entry.hasFnAttribute(NamedOnDevice) && !All.empty())
+    All.push_back(nullptr);
   if (Error TooLarge = Simplifier.normalise(Entry))
     Report.Skipped = Note{{}, toString(std::move(TooLarge))};
   else
-    checkKernel(Code, Entry, Launches, Report, Hovers);
+    checkKernel(Code, Entry, All, Report, Hovers);
   if (Report.Skipped)
     Report.Skipped = Note{Info.Loc, "'" + Info.Name + "' was not analysed: " +
                                         Report.Skipped->Message};

@@ -64,10 +64,13 @@ static StringMap<Api> makeTable() {
       {"_ZNKSt8__detail20_Prime_rehash_policy11_M_next_bktEm"});
   Add(Api::ReadsInput,
       {"getenv", "fopen", "time", "scanf", "__isoc99_scanf", "__isoc23_scanf"});
-  Add(Api::WritesHandle,
-      {"cudaMalloc", "cudaMallocAsync", "cudaMallocHost", "cudaMallocManaged",
-       "cudaHostAlloc", "cudaStreamCreate", "cudaStreamCreateWithFlags",
-       "cudaEventCreate", "cudaEventCreateWithFlags", "cuMemAlloc"});
+  Add(Api::WritesHandle, {"cudaMalloc", "cudaMallocAsync", "cudaStreamCreate",
+                          "cudaStreamCreateWithFlags", "cudaEventCreate",
+                          "cudaEventCreateWithFlags", "cuMemAlloc"});
+  Add(Api::AllocateUnified,
+      {"cudaMallocHost", "cudaMallocManaged", "cudaHostAlloc", "cuMemAllocHost",
+       "cuMemAllocManaged", "cuMemHostAlloc"});
+  Add(Api::RunsGraph, {"cudaGraphLaunch", "cuGraphLaunch"});
   Add(Api::WritesFirst,
       {"cudaMemcpy", "cudaMemcpyAsync", "snprintf", "sprintf"});
   Add(Api::WritesNothing,

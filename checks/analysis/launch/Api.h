@@ -50,6 +50,10 @@ enum class Api : uint8_t {
   ReadsInput,
   /// Writes a pointer where its first argument points, and nothing else.
   WritesHandle,
+  /// The same for memory that both the host and kernels can write.
+  AllocateUnified,
+  /// Runs kernels whose launches are set up elsewhere.
+  RunsGraph,
   /// Writes where its first argument points, and nothing else.
   WritesFirst,
   WritesNothing,

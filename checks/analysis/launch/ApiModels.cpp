@@ -169,6 +169,15 @@ const Term *Interpreter::callApi(Api A, const CallBase &Call, const Function &F,
   case Api::WritesHandle:
     S.Mem.store(Out, Terms.symbol(64, 0));
     break;
+  case Api::AllocateUnified: {
+    const Term *Start = Terms.symbol(64, 0);
+    S.Mem.store(Out, Start);
+    S.Mem.shareWithDevice(Start);
+    break;
+  }
+  case Api::RunsGraph:
+    S.Mem.clobberDeviceShared();
+    break;
   default:
     launchByApi(A, Call, Arguments, S);
     if (A == Api::PushConfiguration)

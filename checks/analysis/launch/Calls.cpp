@@ -255,7 +255,13 @@ const Term *Interpreter::skipCall(const CallBase &Call, const Function *F,
       S.Mem.escape(Argument);
     }
   }
-  if (F ? W.Program.mayWriteGlobals(*F) : !IsPlain)
+  auto WritesWhenCalled = [&](const Term *Argument) {
+    const auto *Callback = dyn_cast_or_null<Function>(Argument->Source);
+    return Callback && Argument->is(Op::Address) && !isKernel(Argument) &&
+           W.Program.mayWriteGlobals(*Callback);
+  };
+  if ((F ? W.Program.mayWriteGlobals(*F) : !IsPlain) ||
+      any_of(Arguments.take_front(Written), WritesWhenCalled))
     S.Mem.clobberShared(Traits & Imported);
 
   if (Call.doesNotReturn())

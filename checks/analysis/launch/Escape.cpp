@@ -1,6 +1,7 @@
 // What code that is not followed can do to memory.
 #include "checks/analysis/launch/Memory.h"
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/GlobalVariable.h"
 
@@ -139,6 +140,30 @@ void Memory::clobberShared(unsigned Traits) {
       reset(O->Base, Traits | W->initialContents(O->Base, Epoch)->Traits);
   }
   Epoch = W->Terms.symbol(0, Machine);
+}
+
+void Memory::shareWithDevice(const Term *Pointer) {
+  if (!isWritable(Pointer->base()))
+    return;
+  edit(Pointer->base());
+  W->DeviceShared.insert(Pointer->base());
+}
+
+/// The host's twin of a device variable has no value of its own.
+static bool isDeviceVariable(const Term *Base) {
+  const auto *Variable =
+      isGlobal(Base) ? dyn_cast<GlobalVariable>(Base->Source) : nullptr;
+  return Variable && Variable->hasInitializer() &&
+         isa<UndefValue>(Variable->getInitializer());
+}
+
+void Memory::clobberDeviceShared() {
+  SmallVector<const Term *> Shared;
+  for (const ObjectRef &O : Objects)
+    if (W->DeviceShared.contains(O->Base) || isDeviceVariable(O->Base))
+      Shared.push_back(O->Base);
+  for (const Term *Base : Shared)
+    reset(Base, Machine);
 }
 
 void Memory::clobberAliases(const Term *Base, const Cell &Written) {

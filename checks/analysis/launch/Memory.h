@@ -24,6 +24,8 @@ public:
   void fill(const Term *Pointer, int64_t Size, const Term *Bytes);
   void copy(const Term *To, const Term *From, int64_t Size);
   void release(const Term *Base);
+  /// Whether anything has been stored behind \p Base.
+  bool knows(const Term *Base) { return find(Base) != nullptr; }
   size_t size() const { return Objects.size(); }
 
   /// Code that is not followed may have written \p Size bytes at \p Pointer, or
@@ -32,6 +34,11 @@ public:
   void clobber(const Term *Pointer, int64_t Size, unsigned Traits);
   /// Likewise for every global variable and all that has escaped.
   void clobberShared(unsigned Traits);
+  /// Kernels can write what \p Pointer points into.
+  void shareWithDevice(const Term *Pointer);
+  /// A kernel has run, and may have written all such memory and each
+  /// __managed__ variable.
+  void clobberDeviceShared();
   /// Unknown pointers may now point to what \p Value points to.
   void escape(const Term *Value);
   /// Code outside this file is given \p Value.

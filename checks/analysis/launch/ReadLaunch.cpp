@@ -201,6 +201,7 @@ void Interpreter::launchByApi(Api A, const CallBase &Call,
   }
   }
   record(Launch, Call, S);
+  S.Mem.clobberDeviceShared();
 }
 
 void Interpreter::launchByStub(const CallBase &Call, const Term *Stub,
@@ -212,6 +213,10 @@ void Interpreter::launchByStub(const CallBase &Call, const Term *Stub,
   Launch.Kernel = Stub;
   In.passByStub(Launch);
   record(Launch, Call, S);
+  for (auto [Index, Argument] : enumerate(Arguments))
+    if (!Call.isByValArgument(Index) && S.Mem.knows(Argument->base()))
+      S.Mem.shareWithDevice(Argument);
+  S.Mem.clobberDeviceShared();
 }
 
 void Interpreter::record(const LaunchCall &Launch, const CallBase &Call,

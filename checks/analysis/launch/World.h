@@ -49,6 +49,8 @@ struct World {
   GlobalSet Leaked;
   /// Those that code outside this file can get at.
   GlobalSet Exposed;
+  /// The objects that kernels can write.
+  llvm::DenseSet<const Term *> DeviceShared;
   /// What was read from a row of another file's table: the address in the code,
   /// and the function that gave the table.
   llvm::DenseMap<const Term *,

@@ -214,7 +214,8 @@ static SmallVector<Access, 2> accessesOf(const Instruction &I,
                (P.Kind == Prim::Atomic && !operandOf(I, Slot::Value));
   Access A = describe(
       I, Address, Size && P.isAccess() ? Size->getZExtValue() : 0, !Reads,
-      P.Kind == Prim::Atomic || hasModifier(P.Name, "volatile"));
+      P.Kind == Prim::Atomic || hasModifier(P.Name, "volatile") ||
+          hasModifier(P.Name, "cv"));
   if (A.Kind == Space::Unknown && hasModifier(P.Name, "global"))
     A.Kind = Space::Global;
   else if (A.Kind == Space::Unknown &&

@@ -20,6 +20,12 @@ __global__ void flagged() {
   if (flags[tid]) __syncthreads(); // expect: divergent-sync
 }
 
+// The host may write between two threads' volatile loads.
+__global__ void polled(const int *flag) {
+  if (__ldg(flag)) __syncthreads();
+  if (__ldcv(flag)) __syncthreads(); // expect: divergent-sync
+}
+
 // One store may go to either of two locals.
 template <bool PerThread> __global__ void pingPong(int rounds) {
   int even[2] = {0, 0}, odd[2] = {0, 0};
@@ -52,6 +58,7 @@ void run(int *a, int *b, int n) {
   constants<<<1, 64>>>();
   belowLimit<<<1, 64>>>();
   flagged<<<1, 64>>>();
+  polled<<<1, 64>>>(a);
   pingPong<false><<<1, 64>>>(n);
   pingPong<true><<<1, 64>>>(n);
   advanced<<<n, 64>>>({a, b});
