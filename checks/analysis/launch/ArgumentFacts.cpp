@@ -39,9 +39,11 @@ public:
       if (!Values.isExact() && covers(Value, Dim))
         Fact.CoversThreadsInDim = Dim;
     }
-    for (unsigned Dim = 0; Dim < 3 && !Fact.EqualsGridDim; ++Dim)
-      if ((Fact.Factor = factorOf(Grid[Dim], Value)))
+    for (unsigned Dim = 0; Dim < 3 && !Fact.EqualsGridDim; ++Dim) {
+      Fact.Factor = factorOf(Grid[Dim], Value);
+      if (Fact.Factor)
         Fact.EqualsGridDim = Dim;
+    }
     if (Values == Range::all(Bits) && !Fact.EqualsBlockDim &&
         !Fact.EqualsGridDim && !Fact.CoversThreadsInDim)
       return std::nullopt;
