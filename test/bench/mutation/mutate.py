@@ -43,6 +43,9 @@ class Benchmark:
     def wanted(self) -> list[Kind]:
         return [k for k in self.kinds if self.tallies[k.name].tried() < self.options.sample]
 
+    def check(self, unit: Unit) -> set[Finding] | None:
+        return self.project.check(self.options.tool, self.options.config, unit)
+
     def run(self) -> None:
         units = sorted(self.project.units, key=lambda unit: unit.file)
         self.chance.shuffle(units)
@@ -83,7 +86,7 @@ class Benchmark:
                     tally.set_aside[mutant.excuse] += 1
                     continue
                 if before is None:
-                    before = self.project.check(self.options.tool, unit)
+                    before = self.check(unit)
                 if before is None:
                     self.unreadable.append(unit.file)
                     return
@@ -100,7 +103,7 @@ class Benchmark:
         path.write_bytes(
             original[: mutant.start] + mutant.replacement.encode("latin-1") + original[mutant.end:]
         )
-        after = self.project.check(self.options.tool, unit)
+        after = self.check(unit)
         if after is None and self.project.compile_to_ptx(unit) is None:
             tally.set_aside["it does not compile"] += 1
         elif after and any(check in kind.checks for check, _, _ in after - before):
@@ -131,6 +134,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("tool", type=lambda text: Path(text).resolve(), help="cohort-tidy")
     parser.add_argument("database", type=Path, help="compile_commands.json, or its folder")
     parser.add_argument("--root", type=Path, help="what to copy; default: all sources' folder")
+    parser.add_argument("--config", default="{}", help="for cohort-tidy")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sample", type=int, default=20, help="mutants of each kind")
     parser.add_argument("--per-file", type=int, default=2, help="most of one kind in one file")

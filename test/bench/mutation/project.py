@@ -10,7 +10,7 @@ from pathlib import Path
 from database import Unit, write_database
 
 SOURCE_SUFFIXES = {".cu", ".cuh", ".h", ".hpp", ".inl", ".inc"}
-SECONDS_PER_FILE = 120
+SECONDS_PER_FILE = 600
 
 Finding = tuple[str, str, int]  # check, file, line
 
@@ -57,10 +57,10 @@ class Project:
         done = subprocess.run([*command, "-o", output], cwd=unit.directory, capture_output=True)
         return output.read_text(errors="replace") if done.returncode == 0 else None
 
-    def check(self, tool: Path, unit: Unit) -> set[Finding] | None:
+    def check(self, tool: Path, config: str, unit: Unit) -> set[Finding] | None:
         """The findings, or None if the file was not wholly analysed."""
         write_database([unit], self.scratch)
-        command = [str(tool), "-p", str(self.scratch), "--format=json", "--config={}"]
+        command = [str(tool), "-p", str(self.scratch), "--format=json", f"--config={config}"]
         command.append(f"--timeout={SECONDS_PER_FILE}")
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode != 0:
