@@ -20,13 +20,16 @@ FileFacts analyseFile(LoweredUnit Unit, const Options &Opts) {
   if (!Unit.Device)
     return Facts;
 
+  ModuleCheck Checker(*Unit.Device, Opts);
+  for (const Function *F : Checker.namedKernels())
+    if (!is_contained(Facts.Host.EscapedKernels, F->getName()))
+      Facts.Host.EscapedKernels.emplace_back(F->getName());
   StringMap<SmallVector<const Launch *>> Launches;
   for (const Launch &Each : Facts.Host.Launches)
     Launches[Each.Kernel].push_back(&Each);
   for (const std::string &Escaped : Facts.Host.EscapedKernels)
     Launches[Escaped].push_back(nullptr);
 
-  ModuleCheck Checker(*Unit.Device, Opts);
   std::vector<Function *> Entries = Checker.entries();
   Facts.LibraryKernels = Checker.countLibraryKernels();
   for (const Function *F : Checker.imports())

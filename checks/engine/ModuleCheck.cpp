@@ -21,17 +21,9 @@ bool isExported(const Function &F) {
   return !F.isDeclaration() && (F.hasExternalLinkage() || F.hasWeakLinkage());
 }
 
-/// It stays on the kernel when the one that launches it is gone.
-static constexpr StringLiteral NamedOnDevice = "cohort.named-on-device";
-
 ModuleCheck::ModuleCheck(Module &Module, const Options &Opts)
     : Opts(Opts), Known(cantFail(contractsOf(Opts))), Code(Module, Known),
-      Calls(Code), Simplifier(Code, Calls) {
-  for (Function &F : Module)
-    if (F.getCallingConv() == CallingConv::PTX_Kernel &&
-        any_of(F.users(), IsaPred<Instruction>))
-      F.addFnAttr(NamedOnDevice);
-}
+      Calls(Code), Simplifier(Code, Calls) {}
 
 std::vector<Function *> ModuleCheck::entries() const {
   std::vector<Function *> Entries;
@@ -69,6 +61,24 @@ std::vector<Function *> ModuleCheck::imports() const {
   return Imports;
 }
 
+/// By an instruction or a variable of the program, not by a list of LLVM's.
+static bool isNamed(const Constant &Value) {
+  return any_of(Value.users(), [](const User *U) {
+    if (const auto *Global = dyn_cast<GlobalValue>(U))
+      return !Global->hasAppendingLinkage();
+    return isa<Instruction>(U) || isNamed(*cast<Constant>(U));
+  });
+}
+
+std::vector<Function *> ModuleCheck::namedKernels() const {
+  std::vector<Function *> Named;
+  for (Function &F : Code.module())
+    if (const FunctionInfo *Info = Code.infoOf(F);
+        Info && Info->IsKernel && isNamed(F))
+      Named.push_back(&F);
+  return Named;
+}
+
 std::vector<Finding> ModuleCheck::hiddenSyncs() const {
   return checkHiddenSync(Code, Calls, Opts.HiddenSyncScope);
 }
@@ -90,14 +100,11 @@ KernelReport ModuleCheck::check(Function &Entry,
   checkLaunches(Code, Entry, Launches, Report);
   if (!Does.Matters && !(Does.Aborts && Does.ReadsShape) && !Probed)
     return Report;
-  // A launch from device code may have any shape.
-  SmallVector<const Launch *> All(Launches);
-  if (Entry.hasFnAttribute(NamedOnDevice) && !All.empty())
-    All.push_back(nullptr);
+
   if (Error TooLarge = Simplifier.normalise(Entry))
     Report.Skipped = Note{{}, toString(std::move(TooLarge))};
   else
-    checkKernel(Code, Entry, All, Report, Hovers);
+    checkKernel(Code, Entry, Launches, Report, Hovers);
   if (Report.Skipped)
     Report.Skipped = Note{Info.Loc, "'" + Info.Name + "' was not analysed: " +
                                         Report.Skipped->Message};

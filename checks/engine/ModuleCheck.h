@@ -23,6 +23,8 @@ public:
   unsigned countLibraryKernels() const;
   /// The user's functions that are called here and have no body.
   std::vector<llvm::Function *> imports() const;
+  /// The kernels that device code names, and so may launch in any shape.
+  std::vector<llvm::Function *> namedKernels() const;
   bool callsImport(const llvm::Function &F) const {
     return Calls.of(F).CallsImport;
   }

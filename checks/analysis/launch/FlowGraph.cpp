@@ -38,7 +38,8 @@ FlowGraph::FlowGraph(Function &F, HostProgram &Program) : Regions(1) {
   for (Loop *L : Loops)
     formLCSSARecursively(*L, Dominators, &Loops, nullptr);
   ReversePostOrderTraversal<const Function *> Order(&F);
-  IsReducible = !containsIrreducibleCFG<const BasicBlock *>(Order, Loops);
+  IsReducible = !containsIrreducibleCFG<const BasicBlock *>(Order, Loops) &&
+                !F.callsFunctionThatReturnsTwice();
 
   DenseMap<const Loop *, unsigned> RegionOf = {{nullptr, 0}};
   SmallVector<unsigned, 8> Work;

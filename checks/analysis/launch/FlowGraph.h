@@ -41,6 +41,7 @@ struct FlowGraph {
   /// The first is the whole function.
   std::vector<Region> Regions;
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> Numbers;
+  /// Not so if `longjmp` can come back into it.
   bool IsReducible = true;
 };
 

@@ -1,5 +1,6 @@
 // Sizes and launches that do not come from the host code alone.
 // RUN: %expect %s -- -rdc=true
+#include <csetjmp>
 #define GUARDED(name) __global__ void name() { if (threadIdx.x < 64) __syncthreads(); }
 __managed__ int total;
 static int fromCallback;
@@ -13,6 +14,7 @@ GUARDED(beforeKernel)
 GUARDED(afterKernel) // unknown
 GUARDED(afterVariable) // unknown
 GUARDED(afterCallback) // unknown
+GUARDED(afterJump) // unknown
 GUARDED(onHost)
 GUARDED(onBoth) // unknown
 __global__ void parent() { onBoth<<<1, 128>>>(); }
@@ -46,6 +48,14 @@ void callback() {
   cudaLaunchHostFunc(nullptr, grow, nullptr);
   cudaDeviceSynchronize();
   afterCallback<<<1, fromCallback>>>();
+}
+void jump() {
+  std::jmp_buf back;
+  volatile int size = 64;
+  int again = setjmp(back);
+  afterJump<<<1, size>>>();
+  size = 128;
+  if (!again) std::longjmp(back, 1);
 }
 void nested() {
   onHost<<<1, 64>>>();
