@@ -27,6 +27,8 @@ private:
   /// The threads that supplied a partial, and the partials read since the last
   /// step.
   ThreadSet Suppliers, ReadSince;
+  /// What each thread has read of others' partials, and not stored again.
+  std::vector<ThreadSet> Carried;
   /// The threads that have read another's element since the last store.
   ThreadSet Gatherers;
   /// Each step's store, and all the partials that its threads then hold.
@@ -41,6 +43,8 @@ void TreeWalk::finish() {
   // What later code reads may still be combined there.
   if (Shrinks && Steps.size() >= 2) {
     ThreadSet Missing = Suppliers - Steps.back().second - ReadSince;
+    for (const ThreadSet &Partials : Carried)
+      Missing = Missing - Partials;
     if (!Missing.empty())
       Lost.push_back({find_if(Steps,
                               [&](const auto &Step) {
@@ -50,6 +54,7 @@ void TreeWalk::finish() {
                       Missing});
   }
   InThread.clear();
+  Carried.clear();
   InElement.clear();
   Steps.clear();
   Suppliers = ReadSince = Gatherers = {};
@@ -64,6 +69,7 @@ void TreeWalk::read(const Event &E) {
         continue;
       if (!InThread[Thread].covers(Found->second))
         Gatherers.insert(Thread);
+      Carried[Thread] |= Found->second - InThread[Thread];
       InThread[Thread] |= Found->second;
       ReadSince |= Found->second;
     }
@@ -82,6 +88,7 @@ void TreeWalk::write(unsigned Index) {
   if (!Folds && !Continues && !Steps.empty())
     finish();
   InThread.resize(Code.Pool.threads());
+  Carried.resize(Code.Pool.threads());
   ThreadSet Held;
   for (unsigned Thread : Who) {
     if (!Folds && !Continues) {
@@ -90,6 +97,7 @@ void TreeWalk::write(unsigned Index) {
     }
     InElement[E[Slot::Address]->at(Thread)] = InThread[Thread];
     Held |= InThread[Thread];
+    Carried[Thread] = {};
   }
   if (Folds) {
     Shrinks |= !Steps.empty() && Who.size() < Width;

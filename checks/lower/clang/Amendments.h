@@ -27,7 +27,12 @@ struct Amendments {
   /// only to a call that it generates code for.
   std::set<SourceLoc> Lenient;
 
-  bool empty() const { return Edits.empty() && Lenient.empty(); }
+  /// See Compilation.
+  bool UnknownReferences = false;
+
+  bool empty() const {
+    return Edits.empty() && Lenient.empty() && !UnknownReferences;
+  }
 
   /// Asks for whatever would have prevented this error or note. \p Within is
   /// the function that it is in, if any.
@@ -38,7 +43,7 @@ struct Amendments {
   /// same function, and Clang for overloads. Asks for them to be made alike.
   void reconcile(const clang::FunctionDecl &F);
 
-  /// Adds the edited files to the job's overlays.
+  /// Adds the edited files to the job's overlays, and sets its dialect.
   void applyEdits(LowerJob &Job) const;
 };
 

@@ -47,10 +47,13 @@ struct Compilation {
   bool ForNvcc = true;
   /// The kernels of CUB's and Thrust's device algorithms count as the user's.
   bool LibraryKernels = false;
+  /// A constant expression may name a reference to an unknown object, as it may
+  /// with nvcc and in C++23. Lowering sets this where it meets the need.
+  bool UnknownReferences = false;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.File, S.Directory, S.Arguments, S.Architecture, S.Cuda, S.ForNvcc,
-          S.LibraryKernels);
+          S.LibraryKernels, S.UnknownReferences);
   }
 };
 

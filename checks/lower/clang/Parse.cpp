@@ -139,6 +139,7 @@ public:
   SideResult takeResult();
 
 private:
+  void ExecuteAction() override;
   void finish() override;
 
   LLVMContext &Context;
@@ -256,7 +257,15 @@ std::string PrecompileAction::takeResult() {
   return {};
 }
 
+void CompileAction::ExecuteAction() {
+  // By now the macros of the file's own standard are defined.
+  if (Request.Job.Compile.UnknownReferences)
+    getCompilerInstance().getLangOpts().CPlusPlus23 = true;
+  ParseAction::ExecuteAction();
+}
+
 void CompileAction::finish() {
+  Errors.Wanted.UnknownReferences &= !Request.Job.Compile.UnknownReferences;
   for (const SourceLoc &Granted : Request.Lenient)
     Errors.Wanted.Lenient.erase(Granted);
   // Lenience is for errors, and those in unused templates cost nothing.

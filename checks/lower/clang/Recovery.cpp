@@ -85,11 +85,11 @@ static bool wasDeferred(const Sema &S, const Diagnostic &Info) {
 
 void Recovery::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                 const Diagnostic &Info) {
-  if (Level == DiagnosticsEngine::Note && Failing)
+  if (Level == DiagnosticsEngine::Note && HasFailed)
     Wanted.consider(Info, Failing);
   if (Level < DiagnosticsEngine::Error)
     return;
-  Failing = nullptr;
+  HasFailed = false;
   SmallVector<FunctionDecl *, 2> Enclosing;
   if (Semantics) {
     for (DeclContext *Scope = Semantics->CurContext; Scope;
@@ -100,6 +100,7 @@ void Recovery::HandleDiagnostic(DiagnosticsEngine::Level Level,
       return;
     if (Mender->excuse(Info))
       return;
+    HasFailed = true;
     Failing = Enclosing.empty() ? nullptr : Enclosing.front();
     Wanted.consider(Info, Failing);
   }

@@ -47,6 +47,8 @@ private:
   llvm::MapVector<clang::FunctionDecl *, Failure> Broken;
   /// The function that the last error was in.
   const clang::FunctionDecl *Failing = nullptr;
+  /// That error was not excused, so its notes may tell what would mend it.
+  bool HasFailed = false;
 };
 
 /// Why the function's body was dropped, if it was.

@@ -21,6 +21,7 @@ static bool isRecoveredFrom(unsigned Id) {
   switch (Id) {
   case diag::err_missing_dependent_template_keyword:
   case diag::err_cuda_grid_constant_not_allowed:
+  case diag::err_cuda_nonstatic_constdev:
   case diag::err_capture_bad_target:
   case diag::err_cuda_device_exceptions:
   case diag::err_target_unsupported_type:

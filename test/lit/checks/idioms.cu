@@ -327,6 +327,18 @@ __global__ void ceilTree(float *a) {
   }
   if (tid == 0) a[0] = d[0];
 }
+// The upper half hands over, and the lower half keeps its sums in registers.
+__global__ void handOverTree(float *a) {
+  __shared__ float d[64];
+  float v = a[tid];
+  for (int n = blockDim.x; n >= 16; n /= 2) {
+    if (tid >= n / 2 && tid < n) d[tid - n / 2] = v;
+    __syncthreads();
+    if (tid < n / 2) v += d[tid];
+    __syncthreads();
+  }
+  if (tid < 8) a[tid] = v;
+}
 __global__ void refAtomic(int *a) {
   __shared__ int c;
   if (tid == 0) c = 0;
@@ -381,6 +393,7 @@ void run(int *a, float *x, int n, P p, size_t z) {
   unrolled<<<n, 512>>>(x); // expect: block-size
   argTree<<<n, 256, 1024>>>(x, 256);
   ceilTree<<<n, 200>>>(x);
+  handOverTree<<<n, 128>>>(x);
   refAtomic<<<n, 256>>>(a);
   stencil<<<n, 256>>>(x, n);
 }

@@ -45,6 +45,36 @@ template <class T> __device__ int withoutTemplate(Box<T> box) {
   return box.get<2>(1);
 }
 
+template <class Pair, class T> __device__ void assignsBraces(Pair *to, T value);
+// CHECK: device assignsBraces at {{.*}}amendments.cu:[[@LINE+2]]:17 user{{$}}
+template <class Pair, class T>
+__device__ void assignsBraces<Pair, T>(Pair *to, T value) {
+  *to = {value, value};
+}
+template __device__ void assignsBraces(half2 *, half);
+
+#define LOW(pointer) (unsigned)pointer
+// CHECK: device pointers at {{.*}}amendments.cu:[[@LINE+1]]:21 user{{$}}
+__device__ unsigned pointers(void *raw,  int *p) {
+  raw += 4;
+  int *next = static_cast<int *>(raw + 4 - 2);
+  return (int)p + unsigned(p + 1) + reinterpret_cast<unsigned>(next) + LOW(p) ;
+}
+
+const float Half = 0.5f;
+constexpr float Quarter = Half / 2;
+template <class T> struct Sized {
+  static constexpr int Size = 4;
+  __device__ static int plain() { return 1; }
+};
+// CHECK: device constants at {{.*}}amendments.cu:[[@LINE+1]]:37 user{{$}}
+template <class T> __device__ float constants(const Sized<T> &sized) {
+  __device__ __shared__ float slots[sized.Size];
+  constexpr int size = sized.Size;
+  return slots[size - 1] * Quarter + Sized<T>::template plain();
+}
+template __device__ float constants(const Sized<int> &);
+
 #define UNROLL #pragma unroll
 float onHost();
 // CHECK: device kernel at {{.*}}amendments.cu:[[@LINE+1]]:17 user kernel{{$}}
@@ -61,4 +91,7 @@ __global__ void kernel(Shape *shape) {
 void run(int n) {
   decltype(unmarked()) sizes[n] = {0};
   kernel << <1, 32 >> > (nullptr);
+#define LAUNCH(name) name < < < 1, \
+    32 >>> (nullptr)
+  LAUNCH(kernel);
 }

@@ -39,3 +39,4 @@
 #include "cohort_atomics.cuh"
 #include "cohort_builtins.cuh"
 #include "cohort_math.cuh"
+#include "cohort_operators.cuh"
