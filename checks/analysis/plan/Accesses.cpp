@@ -5,6 +5,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/KnownBits.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
@@ -79,10 +80,8 @@ static bool hasMember(const DataLayout &Layout, Type *Whole, uint64_t Offset,
 }
 
 /// The constant that a loop's test keeps \p Index below on the way to \p At.
-static std::optional<int64_t> limitOf(const Value *Index,
+static const ConstantInt *testedLimit(const Value *Index,
                                       const Instruction &At) {
-  while (isa<SExtInst, ZExtInst>(Index))
-    Index = cast<Instruction>(Index)->getOperand(0);
   const BasicBlock *Block = At.getParent();
   const BasicBlock *Header = Block->getSinglePredecessor();
   const auto *Branch =
@@ -93,11 +92,21 @@ static std::optional<int64_t> limitOf(const Value *Index,
           : nullptr;
   if (!Test || !ICmpInst::isLT(Test->getPredicate()) ||
       Test->getOperand(0) != Index)
-    return std::nullopt;
-  const auto *Limit = dyn_cast<ConstantInt>(Test->getOperand(1));
-  if (!Limit || !Limit->getValue().isIntN(24))
-    return std::nullopt;
-  return Limit->getZExtValue();
+    return nullptr;
+  return dyn_cast<ConstantInt>(Test->getOperand(1));
+}
+
+/// A small constant that \p Index, which is not negative, is below at \p At.
+static std::optional<int64_t> limitOf(const Value *Index,
+                                      const Instruction &At) {
+  constexpr uint64_t Large = 1 << 24;
+  while (isa<SExtInst, ZExtInst>(Index))
+    Index = cast<Instruction>(Index)->getOperand(0);
+  KnownBits Bits = computeKnownBits(Index, At.getDataLayout());
+  uint64_t Limit = Bits.getMaxValue().getLimitedValue(Large) + 1;
+  if (const ConstantInt *Tested = testedLimit(Index, At))
+    Limit = Tested->getLimitedValue(Limit);
+  return Limit < Large ? std::optional<int64_t>(Limit) : std::nullopt;
 }
 
 /// Narrows the access to what its subscripts reach, if none is negative.

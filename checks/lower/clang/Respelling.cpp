@@ -38,10 +38,10 @@ static void overwrite(const Written &File, StringRef Part, StringRef Text,
       Part.size(), Text.str() + std::string(Part.size() - Text.size(), ' ')};
 }
 
-/// Formatters turn a launch into "kernel << <grid, block >> >", or worse.
+/// Formatters turn a launch into "kernel << <grid, block >> >".
 static void joinChevrons(const Written &Error, Amendments &Wanted) {
   static const Regex Launch(
-      "^(<[[:space:]\\]*<[[:space:]\\]*<)[^;]*(>[[:space:]\\]*>[[:space:]\\]*>)"
+      "^(<<[[:space:]\\]*<)[^;]*(>[[:space:]\\]*>[[:space:]\\]*>)"
       "[[:space:]\\]*\\(");
   constexpr StringRef Blanks = " \t\r\n\\";
   if (!Error.Text.substr(Error.Offset).starts_with("<"))

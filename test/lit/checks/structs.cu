@@ -111,7 +111,18 @@ template <int Trips> __global__ void carved(const int *data, int n) {
   if (Trips == 9 && parts.flag) // expect: missing-sync
     __syncthreads(); // unknown
 }
+template <int Mask> __global__ void carvedByMask(const int *data) {
+  extern __shared__ char bytes[];
+  Layout &parts = *reinterpret_cast<Layout *>(bytes);
+  if (tid == 0) parts.flag = data[0];
+  __syncthreads();
+  if (tid == 0) reinterpret_cast<int *>(bytes)[data[1] & Mask] = 0;
+  if (Mask == 7 && parts.flag) __syncthreads();
+  if (Mask == 15 && parts.flag) __syncthreads(); // unknown
+}
 void runCarved(int *a, int n) {
   carved<8><<<1, 64, 512>>>(a, n);
   carved<9><<<1, 64, 512>>>(a, n);
+  carvedByMask<7><<<1, 64, 512>>>(a);
+  carvedByMask<15><<<1, 64, 512>>>(a);
 }

@@ -91,7 +91,8 @@ __global__ void kernel(Shape *shape) {
 void run(int n) {
   decltype(unmarked()) sizes[n] = {0};
   kernel << <1, 32 >> > (nullptr);
-#define LAUNCH(name) name < < < 1, \
-    32 >>> (nullptr)
+#define LAUNCH(name) name << < 1, \
+    32 >> \
+    > (nullptr)
   LAUNCH(kernel);
 }
