@@ -26,6 +26,7 @@ private:
   void lowerAccess(const PtxInstruction &Ptx, const Opcode &Op);
   void lowerMatrix(const PtxInstruction &Ptx, const Primitive &P);
   Value *compare(const PtxInstruction &Ptx);
+  Value *bitField(const PtxInstruction &Ptx);
   Value *compute(const PtxInstruction &Ptx);
   void lowerOther(const PtxInstruction &Ptx);
 
@@ -226,6 +227,30 @@ Value *AsmLowering::compare(const PtxInstruction &Ptx) {
                       read(Ptx.Operands[1], As), read(Ptx.Operands[2], As));
 }
 
+/// Of bfe.u32 or bfi.b32. It is worked out in 64 bits, so no shift is too long.
+Value *AsmLowering::bitField(const PtxInstruction &Ptx) {
+  auto Wide = [&](StringRef Operand) {
+    return B.CreateZExt(read(Operand, B.getInt32Ty()), B.getInt64Ty());
+  };
+  auto Count = [&](StringRef Operand) {
+    return B.CreateBinaryIntrinsic(
+        Intrinsic::umin, B.CreateAnd(Wide(Operand), 0xFF), B.getInt64(32));
+  };
+  ArrayRef<StringRef> Operands = Ptx.Operands;
+  Value *Position = Count(Operands.drop_back().back());
+  Value *Ones = B.CreateSub(B.CreateShl(B.getInt64(1), Count(Operands.back())),
+                            B.getInt64(1));
+  Value *Source = Wide(Operands[1]);
+  if (Operands.size() == 4)
+    return B.CreateTrunc(B.CreateAnd(B.CreateLShr(Source, Position), Ones),
+                         B.getInt32Ty());
+  Value *Field = B.CreateShl(B.CreateAnd(Source, Ones), Position);
+  Value *Around = B.CreateNot(B.CreateShl(Ones, Position));
+  return B.CreateTrunc(
+      B.CreateOr(Field, B.CreateAnd(Wide(Operands[2]), Around)),
+      B.getInt32Ty());
+}
+
 /// The exact result of the simple instructions, else null.
 Value *AsmLowering::compute(const PtxInstruction &Ptx) {
   auto [Head, Modifiers] = Ptx.Opcode.split('.');
@@ -241,6 +266,9 @@ Value *AsmLowering::compute(const PtxInstruction &Ptx) {
   if (Operands.size() == 4 && Head == "selp")
     return B.CreateSelect(read(Operands[3], B.getInt1Ty()),
                           read(Operands[1], As), read(Operands[2], As));
+  if ((Operands.size() == 4 && Ptx.Opcode == "bfe.u32") ||
+      (Operands.size() == 5 && Ptx.Opcode == "bfi.b32"))
+    return bitField(Ptx);
   if (Operands.size() != 3)
     return nullptr;
   if (Head == "setp")

@@ -87,3 +87,16 @@ void run(int *a, int n) {
   active<<<1, 64>>>(a, a + n);
   matrices<<<1, 160>>>((unsigned *)a);
 }
+
+// Bit fields in inline PTX are exact.
+template <int From> __global__ void bitFields(int *out) {
+  unsigned packed, field;
+  asm("bfi.b32 %0, %1, %2, 16, 16;" : "=r"(packed) : "r"(threadIdx.x), "r"(7));
+  asm("bfe.u32 %0, %1, %2, 3;" : "=r"(field) : "r"(packed), "r"(16 + From));
+  if (From == 5 && field == 1) out[threadIdx.x] = __shfl_xor_sync(~0u, 1, 16);
+  if (From == 4 && field == 1) out[threadIdx.x] = __shfl_xor_sync(~0u, 1, 16); // expect: warp-mask
+}
+void runBitFields(int *out) {
+  bitFields<5><<<1, 128>>>(out);
+  bitFields<4><<<1, 128>>>(out);
+}
