@@ -55,7 +55,7 @@ public:
     if (!F)
       return false;
     Side Which = sideOf(F->getASTContext());
-    if (!runsOn(*F, Which) &&
+    if (!runsOn(*F, Which) && (!runsForEveryVariable(*F) || isLibrary(*F)) &&
         (Which == Side::Host || (!F->isTemplated() && isLibrary(*F))))
       return true;
     Errors.repairs().beforeBody(*F);

@@ -104,21 +104,37 @@ void Repairs::beforeBody(FunctionDecl &F) {
   }
 }
 
+bool runsForEveryVariable(const FunctionDecl &F) {
+  return isa<CXXConstructorDecl, CXXDestructorDecl>(F) && F.param_empty();
+}
+
+static bool isEmptyOnHost(const CXXMethodDecl &Method) {
+  if (!runsForEveryVariable(Method) || runsOn(Method, Side::Device) ||
+      isLibrary(Method) || !Method.hasTrivialBody() || Method.isVirtual())
+    return false;
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Method);
+  return !Constructor || none_of(Constructor->inits(), [](const auto *Member) {
+    return Member->isWritten();
+  });
+}
+
 void Repairs::afterClass(CXXRecordDecl &Class) {
   // libstdc++ finds std::invoke_result by the signatures of host functions.
   if (Class.getIdentifier() && Class.getName().starts_with("__result_of_"))
     for (Decl *Member : Class.noload_decls())
       if (FunctionDecl *Probe = Member->getAsFunction())
         Probe->setImplicit();
-  // nvcc ignores __host__ and __device__ on "= default".
+  // nvcc ignores __host__ and __device__ on "= default", and does not call the
+  // empty constructor of a __shared__ variable.
   for (CXXMethodDecl *Method : Class.methods()) {
-    bool OnHost = Method->hasAttr<CUDAHostAttr>();
-    if (!Method->isExplicitlyDefaulted() ||
-        OnHost == Method->hasAttr<CUDADeviceAttr>())
+    bool IsOneSided =
+        Method->hasAttr<CUDAHostAttr>() != Method->hasAttr<CUDADeviceAttr>();
+    if (!(IsOneSided && Method->isExplicitlyDefaulted()) &&
+        !isEmptyOnHost(*Method))
       continue;
-    if (OnHost)
+    if (!Method->hasAttr<CUDADeviceAttr>())
       Method->addAttr(CUDADeviceAttr::CreateImplicit(Semantics.Context));
-    else
+    if (!Method->hasAttr<CUDAHostAttr>())
       Method->addAttr(CUDAHostAttr::CreateImplicit(Semantics.Context));
   }
 }

@@ -50,6 +50,9 @@ private:
   std::vector<clang::VarDecl *> ReplacedVariables;
 };
 
+/// A default constructor or a destructor. A device variable needs them empty.
+bool runsForEveryVariable(const clang::FunctionDecl &F);
+
 /// Rewrites what only nvcc allows in inline assembly: a '%' that starts no
 /// operand, and operands of the constraint "C", which are pasted in as text.
 void mendAssembly(clang::GCCAsmStmt &Asm, clang::ASTContext &Context);

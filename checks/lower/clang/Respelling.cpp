@@ -119,6 +119,16 @@ static void addTemplateKeyword(SourceLocation Start,
                  "template ", Sources, Wanted);
 }
 
+/// nvcc takes braces for the grid and the block of a launch.
+static void nameExtents(SourceLocation Brace, const SourceManager &Sources,
+                        Amendments &Wanted) {
+  static const Regex InLaunch("<<<([^;]*,)?[[:space:]\\]*$");
+  Written Place(Brace, Sources);
+  if (Place.Text.substr(Place.Offset).starts_with("{") &&
+      InLaunch.match(Place.Text.take_front(Place.Offset).take_back(400)))
+    insertBefore(Brace, "::dim3", Sources, Wanted);
+}
+
 /// nvcc takes "T::template f(x)" where f is no template.
 static void dropTemplateKeyword(const Written &Name, Amendments &Wanted) {
   constexpr StringRef Keyword = "template";
@@ -208,6 +218,7 @@ void respell(const Diagnostic &Info, Amendments &Wanted) {
   case diag::err_expected_expression:
     joinChevrons({Loc, Sources}, Wanted);
     dropPragma({Loc, Sources}, Wanted);
+    nameExtents(Loc, Sources, Wanted);
     break;
   case diag::err_expected:
     separateOperands({Loc, Sources}, Wanted);

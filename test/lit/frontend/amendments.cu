@@ -95,4 +95,5 @@ void run(int n) {
     32 >> \
     > (nullptr)
   LAUNCH(kernel);
+  kernel<<<{1, 2}, {32, 2}>>>(nullptr);
 }

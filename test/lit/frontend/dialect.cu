@@ -33,6 +33,22 @@ template <class T> __global__ void sharedInTemplate() {
 }
 template __global__ void sharedInTemplate<Slot>();
 
+struct EmptyOnDevice {
+  __device__ EmptyOnDevice() {}
+  __device__ ~EmptyOnDevice() {}
+  int value;
+};
+__device__ EmptyOnDevice emptyOnDevice;
+template <class T> __global__ void emptyOnHost() {
+  union Storage {
+    Storage() {}
+    T values[4];
+  };
+  __shared__ Storage storage;
+  storage.values[0] = emptyOnDevice.value;
+}
+template __global__ void emptyOnHost<int>();
+
 constexpr char Rounding[] = ".rz";
 // CHECK-LABEL: define {{.*}}@_Z8assemblyPj
 // CHECK: asm sideeffect "mov.u32 $0, %laneid; mov.u32 $0, %tid.x;"
