@@ -8,7 +8,7 @@ namespace cohort {
 
 bool hasModifier(StringRef Name, StringRef Modifier) {
   return any_of(split(Name, '.'), [&](StringRef Part) {
-    return Part.split("::").first == Modifier;
+    return Part == Modifier || Part.split("::").first == Modifier;
   });
 }
 
@@ -145,8 +145,10 @@ static std::optional<Opcode> matrix(StringRef Head, StringRef Name) {
       return laterArrival(Name);
     return std::nullopt;
   }
-  Primitive P = primitive(Prim::Matrix, Head.str(),
-                          Warpgroup ? Scope::Squad : Scope::Warp);
+  bool IsPaired = hasModifier(Name, "cta_group::2");
+  Primitive P =
+      primitive(Prim::Matrix, Head.str() + (IsPaired ? ".cta_group::2" : ""),
+                Warpgroup ? Scope::Squad : Scope::Warp);
   P.NeedsValues = P.Aligned = true;
   return sameOrder(P, false, {});
 }
