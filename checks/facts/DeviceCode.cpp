@@ -102,6 +102,9 @@ bool DeviceCode::isTrusted(const Instruction &I) const {
 }
 
 Value *operandOf(const Instruction &Call, Slot Which) {
+  // A pure primitive has only as many operands as inputs.
+  if (static_cast<unsigned>(Which) >= cast<CallInst>(Call).arg_size())
+    return nullptr;
   Value *Operand = Call.getOperand(static_cast<unsigned>(Which));
   return isa<PoisonValue>(Operand) ? nullptr : Operand;
 }

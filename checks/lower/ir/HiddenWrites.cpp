@@ -83,9 +83,9 @@ void Footprint::add(const Value *Pointer) {
 void Footprint::scan(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (const Primitive *P = Code.primitiveOf(I)) {
-    if (const Value *Address = operandOf(I, Slot::Address);
-        Address && P->isAccess() && P->Kind != Prim::Read)
-      add(Address);
+    if (P->isAccess() && P->Kind != Prim::Read)
+      if (const Value *Address = operandOf(I, Slot::Address))
+        add(Address);
   } else if (const auto *Store = dyn_cast<StoreInst>(&I)) {
     add(Store->getPointerOperand());
   } else if (isa<AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(I)) {

@@ -18,6 +18,7 @@ __device__ void recursive(Holder &holder, int depth) {
   else recursive(holder, depth - 1);
 }
 __device__ int readsOnly(const int *data, int depth) {
+  asm("brev.b32 %0, %0;" : "+r"(depth));
   return depth == 0 ? *data : readsOnly(data + 1, depth - 1) + 1;
 }
 
