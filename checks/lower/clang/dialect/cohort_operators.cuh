@@ -7,7 +7,7 @@ struct __wrap {};
 /// Braces go to the copy assignment, though others might take them too.
 template <class __T> struct __assigned {
   __host__ __device__ __assigned(__T &__target, __wrap) : __target(__target) {}
-  __host__ __device__ __T &operator=(const __remove_cv(__T) & __value) const {
+  __host__ __device__ __T &operator=(const __remove_cv(__T) &__value) const {
     __target = __value;
     return __target;
   }
@@ -23,7 +23,7 @@ template <class __R> struct __bytes {
   __host__ __device__ __P operator-(__PTRDIFF_TYPE__ __count) const {
     return *this + -__count;
   }
-  
+
   __host__ __device__ __R operator+=(__PTRDIFF_TYPE__ __count) const {
     return __pointer = *this + __count;
   }
@@ -34,7 +34,8 @@ template <class __R> struct __bytes {
 };
 
 template <class __T>
-constexpr bool __points_to_void = __is_void(__remove_pointer(__remove_cvref(__T)));
+constexpr bool __points_to_void =
+    __is_void(__remove_pointer(__remove_cvref(__T)));
 
 template <class __T>
 __host__ __device__ decltype(auto) operator->*(__T &&__operand, __wrap) {
@@ -47,7 +48,8 @@ __host__ __device__ decltype(auto) operator->*(__T &&__operand, __wrap) {
 }
 
 /// The low bits of an address.
-template <class __T> __host__ __device__ __T __bits(const volatile void *__address) {
+template <class __T>
+__host__ __device__ __T __bits(const volatile void *__address) {
   return __T((__UINTPTR_TYPE__)__address);
 }
 
