@@ -61,20 +61,11 @@ std::vector<Function *> ModuleCheck::imports() const {
   return Imports;
 }
 
-/// By an instruction or a variable of the program, not by a list of LLVM's.
-static bool isNamed(const Constant &Value) {
-  return any_of(Value.users(), [](const User *U) {
-    if (const auto *Global = dyn_cast<GlobalValue>(U))
-      return !Global->hasAppendingLinkage();
-    return isa<Instruction>(U) || isNamed(*cast<Constant>(U));
-  });
-}
-
 std::vector<Function *> ModuleCheck::namedKernels() const {
   std::vector<Function *> Named;
   for (Function &F : Code.module())
     if (const FunctionInfo *Info = Code.infoOf(F);
-        Info && Info->IsKernel && isNamed(F))
+        Info && Info->IsKernel && !F.use_empty())
       Named.push_back(&F);
   return Named;
 }
@@ -100,7 +91,6 @@ KernelReport ModuleCheck::check(Function &Entry,
   checkLaunches(Code, Entry, Launches, Report);
   if (!Does.Matters && !(Does.Aborts && Does.ReadsShape) && !Probed)
     return Report;
-
   if (Error TooLarge = Simplifier.normalise(Entry))
     Report.Skipped = Note{{}, toString(std::move(TooLarge))};
   else

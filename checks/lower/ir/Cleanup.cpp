@@ -120,10 +120,9 @@ void promoteToRegisters(Function &F) {
     runPass(SROAPass(SROAOptions::PreserveCFG), F);
 }
 
-/// Whether \p Pointer, into \p Whole, may be used to store a pointer to another
-/// object than was there.
-static bool mayRedirect(const Value &Pointer, const Argument &Whole) {
-  const DataLayout &Layout = Whole.getParent()->getDataLayout();
+/// Whether \p Pointer may be used to store a pointer to another object than was
+/// there.
+static bool mayRedirect(const Value &Pointer, const DataLayout &Layout) {
   auto PlaceOf = [&](const Value *Address) {
     int64_t Offset = 0;
     const Value *Base =
@@ -132,7 +131,7 @@ static bool mayRedirect(const Value &Pointer, const Argument &Whole) {
   };
   return any_of(Pointer.users(), [&](const User *U) {
     if (isa<GetElementPtrInst>(U))
-      return mayRedirect(*U, Whole);
+      return mayRedirect(*U, Layout);
     if (const auto *Copy = dyn_cast<MemTransferInst>(U))
       return Copy->getRawDest() == &Pointer;
     const auto *Store = dyn_cast<StoreInst>(U);
@@ -148,7 +147,7 @@ static bool mayRedirect(const Value &Pointer, const Argument &Whole) {
 void copyRedirectedParameters(Function &F) {
   for (Argument &Parameter : F.args()) {
     Type *Whole = Parameter.getParamByValType();
-    if (!Whole || !mayRedirect(Parameter, Parameter))
+    if (!Whole || !mayRedirect(Parameter, F.getDataLayout()))
       continue;
     IRBuilder<> B(&F.getEntryBlock().front());
     AllocaInst *Copy = B.CreateAlloca(Whole);

@@ -74,19 +74,19 @@ bool Splitter::staysPrivate(Value &Pointer) {
 bool Splitter::roamsFrom(Value &Pointer, uint64_t Offset, bool Named) {
   if (!isInArray(Offset) || !staysPrivate(Pointer))
     return false;
+  if (Named)
+    return true;
   Type *Member = Whole.getAllocatedType();
   uint64_t Within = Offset;
-  while (!Named && Within != 0 && Member->isStructTy()) {
+  while (Within != 0 && Member->isStructTy()) {
     const StructLayout *Fields =
         Layout.getStructLayout(cast<StructType>(Member));
     unsigned Index = Fields->getElementContainingOffset(Within);
     Within -= Fields->getElementOffset(Index);
     Member = Member->getStructElementType(Index);
   }
-  if (!Named)
-    Accesses[{Offset - Within,
-              Offset - Within + Layout.getTypeAllocSize(Member)}]
-        .push_back(nullptr);
+  Accesses[{Offset - Within, Offset - Within + Layout.getTypeAllocSize(Member)}]
+      .push_back(nullptr);
   return true;
 }
 
@@ -98,8 +98,8 @@ bool Splitter::followElement(GetElementPtrInst &Element, uint64_t Offset,
     if (!Index) {
       // Code that runs over a whole struct takes it for integers.
       Type *Each = Step.getIndexedType();
-      Named |= isInArray(Offset) && Each == arrayAt(Offset)->getElementType() &&
-               !Each->isIntegerTy();
+      ArrayType *Array = arrayAt(Offset);
+      Named |= Array && Each == Array->getElementType() && !Each->isIntegerTy();
       return roamsFrom(Element, Offset, Named);
     }
     Named |= Step.getIndexedType()->isArrayTy();
