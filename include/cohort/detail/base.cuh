@@ -117,6 +117,15 @@ template <class T> COHORT_DEVICE T select(bool first, T a, T b) {
   return b;
 }
 
+/// Hides from the optimiser how an integer was computed.
+template <class T> COHORT_DEVICE T opaque(T value) {
+  if constexpr (sizeof(T) == 4)
+    asm("" : "+r"(value));
+  else
+    asm("" : "+l"(value));
+  return value;
+}
+
 /// Room for a T, which need not have a default constructor.
 template <class T> union uninitialized {
   T value;

@@ -86,11 +86,22 @@ COHORT_DEVICE T reduce_over(Group &group, T value, Op &op) {
     return in_lanes::reduce(group, value, op);
 }
 
-template <bool WithTotal, class Group, class T, class Initial, class Op>
+template <bool FewItems, class Group, class T, class Op>
+COHORT_HOST_DEVICE constexpr bool scans_by_shuffles() {
+  if constexpr (is_team<Group>)
+    return !in_team::scans_by_raking<FewItems, Group, T, Op>();
+  else
+    return true;
+}
+
+/// `FewItems` says that `value` is the total of a few items of the member's.
+template <bool WithTotal, bool FewItems = false, class Group, class T,
+          class Initial, class Op>
 COHORT_DEVICE scanned<T> scan_over(Group &group, T value, Initial initial,
                                    Op &op) {
   if constexpr (is_exclusive<Initial> && meta::is_same_v<Op, sum> &&
-                meta::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8)) {
+                meta::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) &&
+                scans_by_shuffles<FewItems, Group, T, Op>()) {
     // A subtraction is cheaper than the shuffle that shifts a scan.
     using bits =
         meta::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
@@ -103,7 +114,7 @@ COHORT_DEVICE scanned<T> scan_over(Group &group, T value, Initial initial,
   } else if constexpr (Group::scope > scope::block) {
     return scan_across_blocks(group, value, initial, op);
   } else if constexpr (Group::scope > scope::warp) {
-    return in_team::scan<WithTotal>(group, value, initial, op);
+    return in_team::scan<WithTotal, FewItems>(group, value, initial, op);
   } else {
     return in_lanes::scan<WithTotal>(group, value, initial, op);
   }

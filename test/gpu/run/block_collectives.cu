@@ -95,6 +95,14 @@ TEST(block_of_whole_warps) {
 #endif
 }
 
+/// Scans in one long section and in two, and words that use atomics.
+TEST(block_of_many_warps) {
+  check_static<form::handle, ordered_4_bytes, 2, 288>();
+  check_static<form::handle, ordered_4_bytes, 2, 384>();
+  check_static<form::mixed, int_sum, 2, 512>();
+  check_static<form::mixed, int_sum, 2, 1024>();
+}
+
 TEST(block_in_two_and_three_dimensions) {
   check_static<form::handle, ordered_8_bytes, 2, 16, 12>();
   check_static<form::handle, odd_3_bytes, 2, 5, 3, 7>();

@@ -166,6 +166,9 @@ template <arrangement Order, class T, unsigned Count> void check_moving() {
 
 TEST(items_in_scans_and_reductions) {
   check_all_groups<scans>();
+  RUN(in_block<scans, int_sum, 128>, cohort::blocks(2), device_checks{});
+  RUN(in_block<scans, ordered_4_bytes, 512>, cohort::blocks(2),
+      device_checks{});
   RUN(other_forms, cohort::blocks(1), device_checks{});
 }
 

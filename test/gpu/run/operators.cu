@@ -9,7 +9,7 @@ using namespace test;
 
 namespace {
 
-__global__ void on_integers(cohort::block<160> block, int *checks) {
+template <class Block> __device__ void check_words(Block &&block, int *checks) {
   int rank = static_cast<int>(block.rank());
   unsigned bit = 1U << (rank % 30);
   using cohort::all_reduce;
@@ -20,7 +20,14 @@ __global__ void on_integers(cohort::block<160> block, int *checks) {
   CHECK(all_reduce(block, ~bit, cohort::bit_and{}) == 0xc0000000);
   CHECK(all_reduce(block, bit, cohort::bit_or{}) == 0x3fffffff);
   CHECK(all_reduce(block, bit, cohort::bit_xor{}) == 0x3ffffc00);
-  CHECK(all_reduce(block, 1LL << 40) == 160LL << 40);
+}
+
+__global__ void on_integers(cohort::block<160> block, int *checks) {
+  check_words(block, checks);
+  check_words(block.view(), checks);
+  check_words(cohort::this_block<>{}, checks);
+  int rank = static_cast<int>(block.rank());
+  CHECK(cohort::all_reduce(block, 1LL << 40) == 160LL << 40);
 
   auto total = cohort::reduce(block, rank);
   CHECK(total.is_root() == (rank == 0));

@@ -30,7 +30,8 @@ KERNEL handle_reduces_twice(block<128> block, int *io) {
 }
 
 // expect 2 BARRIER
-// expect sm>=80 2 redux\.sync\.max
+// expect sm>=80 1 redux\.sync\.max
+// expect sm>=80 1 (atom|red)\.shared\.max
 // expect sm>=80 0 shfl
 KERNEL view_float_maximum(float *io) {
   io[threadIdx.x] = cohort::all_reduce(cohort::this_block<512>{},
@@ -39,7 +40,7 @@ KERNEL view_float_maximum(float *io) {
 
 // One warp rakes with 16-byte loads.
 // expect 2 BARRIER
-// expect 3 shfl
+// expect 4 shfl
 // expect 3 ld\.shared\.(v4\..32|v2\.[bu]64)
 KERNEL float_all_reduce(block<256> block, float *io) {
   io[threadIdx.x] = cohort::all_reduce(block, io[threadIdx.x]);

@@ -77,10 +77,10 @@ COHORT_DEVICE T inclusive_scan(const Group &group, T value, Op &op) {
     auto below = from_below(group, value, distance);
     if constexpr (has_redux<T, Op> && is_word<T>) {
       // Hidden from the optimiser, this becomes one predicated instruction
-      // rather than a select of the identity and then the operator.
-      T combined = op(below.value, value);
-      asm("" : "+r"(combined));
-      value = below.in_range ? combined : value;
+      // rather than a select of the identity and then the operator. Out of
+      // range, `below` is a copy of `value` that saves a move.
+      T combined = detail::opaque<T>(op(below.value, value));
+      value = below.in_range ? combined : below.value;
     } else if (below.in_range) {
       value = op(below.value, value);
     }

@@ -90,6 +90,9 @@ COHORT_DEVICE T *open_slots(Group &group) {
     unsigned char *banks =
         own_bytes<two_banks, 2 * bytes, bank_align<T>>(group);
     unsigned offset = state.bank & static_cast<unsigned>(bytes);
+    // A lone slot's address then stays in one register.
+    if constexpr (Count == 1)
+      offset = opaque(offset);
     state.bank = ~state.bank;
     return reinterpret_cast<T *>(banks + offset);
   } else {

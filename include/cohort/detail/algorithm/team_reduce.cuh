@@ -1,11 +1,13 @@
-// Reductions over a block or a squad, in one of two ways.
+// Reductions over a block or a squad, in one of three ways.
 //
 // By warps: each warp reduces itself, and after a barrier combines the totals.
 // This takes any type and size, and is the faster way with redux.sync.
 //
-// By raking: all threads store their values, and one warp reduces them. An SM
-// issues a shuffle every other cycle, so five in every warp cost more than the
-// second barrier that this way needs.
+// By raking: all threads store their values, and one warp reduces them. Five
+// shuffles in every warp cost more than the second barrier that this way needs.
+//
+// By atomics: each warp reduces itself, and adds its total to a slot of every
+// warp. It suits a view, which pays for two barriers anyway.
 #ifndef COHORT_DETAIL_ALGORITHM_TEAM_REDUCE_CUH
 #define COHORT_DETAIL_ALGORITHM_TEAM_REDUCE_CUH
 
@@ -60,11 +62,27 @@ COHORT_DEVICE T fold_few(const T *slots, Op &op) {
   return fold<Count>(items.value, op);
 }
 
+/// Each run of `Span` lanes of a whole warp reduces into its first. The
+/// shuffles of a round overlap, so fewer and wider rounds are quicker for a
+/// warp that the others are waiting for.
+template <unsigned Span, unsigned Step = 1, class Lanes, class T, class Op>
+COHORT_DEVICE T reduce_in_few_rounds(Lanes lanes, T value, Op &op) {
+  if constexpr (Step == Span) {
+    return value;
+  } else if constexpr (sizeof(T) <= 4 && 4 * Step <= Span) {
+    T four[] = {value, in_lanes::from_above(lanes, value, Step),
+                in_lanes::from_above(lanes, value, 2 * Step),
+                in_lanes::from_above(lanes, value, 3 * Step)};
+    return reduce_in_few_rounds<Span, 4 * Step>(lanes, fold<4>(four, op), op);
+  } else {
+    value = op(value, in_lanes::from_above(lanes, value, Step));
+    return reduce_in_few_rounds<Span, 2 * Step>(lanes, value, op);
+  }
+}
+
 /// How the first warp shares out the slots of a reduction by raking.
-template <class Team, class T, class Op, unsigned Lanes = warp_size>
-struct rake {
-  static constexpr unsigned lanes = Lanes;
-  static constexpr unsigned length = Team::static_size / lanes;
+template <class Team, class T, class Op> struct rake {
+  static constexpr unsigned length = Team::static_size / warp_size;
   using layout = run_layout<T, length>;
 
   COHORT_DEVICE static unsigned slot(unsigned rank) {
@@ -77,18 +95,17 @@ struct rake {
       T parts[length / layout::width];
       COHORT_UNROLL
       for (unsigned i = 0; i < length / layout::width; ++i)
-        parts[i] = fold_run<layout::width>(slots + i * lanes * layout::width,
-                                           lane % lanes, op);
+        parts[i] = fold_run<layout::width>(
+            slots + i * warp_size * layout::width, lane, op);
       return fold<length / layout::width>(parts, op);
     } else {
-      return fold_run<length>(slots, lane % lanes, op);
+      return fold_run<length>(slots, lane, op);
     }
   }
 };
 
 /// The same for a size that only run time knows, and an operator that commutes.
 template <class T, class Op> struct dynamic_rake {
-  static constexpr unsigned lanes = warp_size;
   unsigned size;
 
   COHORT_DEVICE static unsigned slot(unsigned rank) { return rank; }
@@ -97,7 +114,7 @@ template <class T, class Op> struct dynamic_rake {
     constexpr unsigned width = per_vector<T>;
     T total = fold_run<width>(slots, lane, op);
     COHORT_UNROLL
-    for (unsigned i = lanes; i < max_block_size / width; i += lanes)
+    for (unsigned i = warp_size; i < max_block_size / width; i += warp_size)
       if (lane + i < size / width)
         total = op(total, fold_run<width>(slots + i * width, lane, op));
     return total;
@@ -206,15 +223,29 @@ COHORT_DEVICE T reduce(Team &team, T value, Op &op) {
     T *slots = open_slots<T, Team::static_size>(team);
     slots[plan::slot(team.rank())] = value;
     access::barrier(team);
-    if (team.rank() < warp_size)
-      value = in_lanes::reduce(whole_warp(team),
-                               plan::fold_share(slots, team.rank(), op), op);
+    if (team.rank() < warp_size) {
+      value = plan::fold_share(slots, team.rank(), op);
+      if constexpr (has_redux<T, Op>)
+        value = redux(all_lanes, value, op);
+      else
+        value = reduce_in_few_rounds<warp_size>(whole_warp(team), value, op);
+    }
     return value;
   } else if constexpr (max_warps<Team> * sizeof(T) <= 4 * vector_bytes &&
                        Team::static_size != dynamic) {
     const T *totals = publish_totals(team, value, op);
     if (team.rank() < warp_size)
       value = fold_few<max_warps<Team>>(totals, op);
+    return value;
+  } else if constexpr (has_redux<T, Op> &&
+                       Team::static_size == max_block_size) {
+    T *totals = open_slots<T, warp_size>(team);
+    value = redux(all_lanes, value, op);
+    if (team.rank() % warp_size == 0)
+      totals[team.rank() / warp_size] = value;
+    access::barrier(team);
+    if (team.rank() < warp_size)
+      value = redux(all_lanes, totals[team.rank()], op);
     return value;
   } else {
     const T *totals = publish_totals(team, value, op);
@@ -230,12 +261,12 @@ template <unsigned Warp> struct raked_totals;
 
 /// An all-reduce in three steps, with a barrier after each of the first two. It
 /// needs no state: each barrier ends the reads of one array. Warp number `Warp`
-/// rakes, so that several can share their barriers.
-template <unsigned Warp, class Team, class T, class Rake>
+/// rakes, so that several can share their barriers. It stops at `Parts` totals,
+/// which each member gets with one load: that is quicker than more shuffles.
+template <unsigned Warp, class Team, class T, class Rake,
+          unsigned Parts = per_vector<T>>
 class raked_all_reduce {
-  // Stopping two shuffles early is quicker: one load gets all four totals.
-  static constexpr unsigned parts = per_vector<T>;
-  static constexpr unsigned part_lanes = Rake::lanes / parts;
+  static constexpr unsigned part_lanes = warp_size / Parts;
 
 public:
   COHORT_DEVICE static void store(const Team &team, T value) {
@@ -246,16 +277,15 @@ public:
   COHORT_DEVICE static void rake(const Team &team, Op &op, Rake plan = {}) {
     unsigned lane = team.rank() - Warp % max_warps<Team> * warp_size;
     if (lane < warp_size) {
-      T total = in_lanes::reduce_first<part_lanes>(
-          whole_warp(team), plan.fold_share(slots(team), lane, op), part_lanes,
-          op);
-      if (lane % part_lanes == 0 && lane < Rake::lanes)
+      T total = reduce_in_few_rounds<part_lanes>(
+          whole_warp(team), plan.fold_share(slots(team), lane, op), op);
+      if (lane % part_lanes == 0)
         totals(team)[lane / part_lanes] = total;
     }
   }
 
   template <class Op> COHORT_DEVICE static T result(const Team &team, Op &op) {
-    return fold_few<parts>(totals(team), op);
+    return fold_run<Parts>(totals(team), 0, op);
   }
 
 private:
@@ -263,15 +293,9 @@ private:
     return reserved_slots<raked_values<Warp>, T, Team::max_size()>(team);
   }
   COHORT_DEVICE static T *totals(const Team &team) {
-    return reserved_slots<raked_totals<Warp>, T, parts>(team);
+    return reserved_slots<raked_totals<Warp>, T, Parts>(team);
   }
 };
-
-/// For a small team, twice the loads are quicker than one more shuffle.
-template <class Team, class T, class Op>
-using static_rake =
-    rake<Team, T, Op,
-         Team::static_size * sizeof(T) <= 512 ? warp_size / 2 : warp_size>;
 
 template <class Team, class T, class Op, class Rake>
 COHORT_DEVICE T all_reduce_by_raking(const Team &team, T value, Op &op,
@@ -284,12 +308,71 @@ COHORT_DEVICE T all_reduce_by_raking(const Team &team, T value, Op &op,
   return steps::result(team, op);
 }
 
+template <class T, class Op>
+COHORT_DEVICE void apply_atomically(T *to, T value, Op) {
+  if constexpr (meta::is_same_v<Op, minimum>)
+    atomicMin(to, value);
+  else if constexpr (meta::is_same_v<Op, maximum>)
+    atomicMax(to, value);
+  else if constexpr (meta::is_same_v<Op, sum>)
+    atomicAdd(to, value);
+  else if constexpr (meta::is_same_v<Op, bit_and>)
+    atomicAnd(to, value);
+  else if constexpr (meta::is_same_v<Op, bit_or>)
+    atomicOr(to, value);
+  else
+    atomicXor(to, value);
+}
+
+struct atomic_totals;
+
+/// It needs no state: outside its two barriers, a warp's slot has no other user
+/// and the last slot is only read.
+template <class Team, class T, class Op>
+COHORT_DEVICE T all_reduce_by_atomics(const Team &team, T value, Op &op) {
+  // To leave lanes out would take a branch, so each has a slot to update.
+  T *totals = reserved_slots<atomic_totals, T, warp_size + 1>(team);
+  unsigned rank = team.rank();
+  T *own = totals + rank / warp_size;
+  value = redux(all_lanes, value, op);
+  __syncwarp();
+  if (rank % warp_size == 0)
+    *own = identity<T>(op);
+  access::barrier(team);
+  if constexpr (Team::static_size != dynamic &&
+                Team::static_size % warp_size == 0) {
+    apply_atomically(totals + rank % warp_size, value, op);
+    access::barrier(team);
+    return *own;
+  } else {
+    // The last warp may have too few lanes, so its total goes in the last slot.
+    unsigned last = team.size() - 1;
+    bool is_last = rank / warp_size == last / warp_size;
+    apply_atomically(totals + rank % warp_size,
+                     is_last ? identity<T>(op) : value, op);
+    if (rank == last)
+      totals[warp_size] = value;
+    access::barrier(team);
+    return op(*own, totals[warp_size]);
+  }
+}
+
+/// Up to four totals are one load, which is quicker still. A handle gains only
+/// at eight, between the sizes that suit loads and a second redux.sync.
+template <class Team, class T, class Op>
+inline constexpr bool suits_atomics =
+    has_redux<T, Op> && is_word<T> && lent_bytes<Team> == 0 &&
+    (has_state<Team> ? Team::static_size == 8 * warp_size
+                     : max_warps<Team> > 4);
+
 template <class Team, class T, class Op>
 COHORT_DEVICE T all_reduce(Team &team, T value, Op &op) {
   if constexpr (max_warps<Team> == 1) {
     return in_lanes::all_reduce(warp{team}, value, op);
   } else if constexpr (rakes<Team, T, Op>) {
-    return all_reduce_by_raking(team, value, op, static_rake<Team, T, Op>{});
+    return all_reduce_by_raking(team, value, op, rake<Team, T, Op>{});
+  } else if constexpr (suits_atomics<Team, T, Op>) {
+    return all_reduce_by_atomics(team, value, op);
   } else {
     if constexpr (Team::static_size == dynamic && suits_raking<Team, T, Op> &&
                   is_commutative<T, Op>)

@@ -21,9 +21,12 @@ COHORT_DEVICE scanned<T> scan_by_warps(Team &team, T value, Initial initial,
                                        Op &op) {
   T *totals = open_slots<T, max_warps<Team>>(team);
   warp lanes{team};
+  // In a small team, a loop would work the index out again for each call.
+  T *own_total =
+      totals + (max_warps<Team> <= 4 ? opaque(lanes.id()) : lanes.id());
   value = in_lanes::inclusive_scan(lanes, value, op);
   if (lanes.rank() == lanes.size() - 1)
-    totals[lanes.id()] = value;
+    *own_total = value;
   term<T> own = in_lanes::own_term<Initial>(lanes, value);
   access::barrier(team);
 
@@ -49,6 +52,15 @@ COHORT_DEVICE scanned<T> scan_by_warps(Team &team, T value, Initial initial,
         {in_lanes::from(few, through, lanes.id() - 1), lanes.id() != 0}, own};
     return {detail::join(terms, initial, op),
             in_lanes::from(few, through, last)};
+  } else if constexpr (WithTotal && has_redux<T, Op> &&
+                       Team::static_size != dynamic &&
+                       Team::static_size % warp_size == 0) {
+    // One load serves both reductions.
+    T none = identity<T>(op);
+    T mine = lanes.rank() < lanes.count() ? totals[lanes.rank()] : none;
+    T earlier = detail::select(lanes.rank() < lanes.id(), mine, none);
+    term<T> terms[] = {{redux(all_lanes, earlier, op), true}, own};
+    return {detail::join(terms, initial, op), redux(all_lanes, mine, op)};
   } else {
     term<T> terms[] = {earlier_warps(team, totals, op), own};
     if constexpr (WithTotal)
@@ -57,42 +69,80 @@ COHORT_DEVICE scanned<T> scan_by_warps(Team &team, T value, Initial initial,
   }
 }
 
-/// Scans each `Span` lanes in rounds of three shuffles, which overlap. That is
-/// quicker for a warp that the others are waiting for.
-template <unsigned Span, class T, class Op>
-COHORT_DEVICE T scan_in_few_rounds(warp lanes, T value, Op &op) {
+/// Combines the values of the six lanes at distances `First`, `First + Step`
+/// and so on below the caller, as far as there are any.
+template <unsigned First, unsigned Step, class Lanes, class T, class Op>
+COHORT_DEVICE T combine_six_below(Lanes lanes, T value, Op &op) {
+  constexpr unsigned count = 6;
+  uninitialized<term<T>[count]> terms;
   COHORT_UNROLL
-  for (unsigned step = 1; step < Span; step *= 4) {
-    T start = value;
-    COHORT_UNROLL
-    for (unsigned distance = step; distance < lesser(4 * step, Span);
-         distance += step) {
-      T below = in_lanes::from_below(lanes, start, distance).value;
-      if (lanes.rank() % Span >= distance)
-        value = op(below, value);
-    }
+  for (unsigned i = 0; i < count; ++i) {
+    unsigned distance = First + i * Step;
+    ptx::shuffled<T> below{value, true};
+    if (distance != 0)
+      below = in_lanes::from_below(lanes, value, distance);
+    // After a round that starts at 1, lane 0 has the identity or nothing.
+    if (First == 0 && !has_identity<T, Op>)
+      below.in_range = lanes.rank() > distance;
+    terms.value[count - 1 - i] = {below.value, below.in_range};
   }
-  return value;
+  if constexpr (has_identity<T, Op>) {
+    T values[count];
+    COHORT_UNROLL
+    for (unsigned i = 0; i < count; ++i)
+      values[i] = detail::select(terms.value[i].applies, terms.value[i].value,
+                                 identity<T>(op));
+    return fold<count>(values, op);
+  } else {
+    return detail::join(terms.value, inclusive{}, op);
+  }
 }
 
-/// Scans run number `run` in place, shifted up by one if `Shift`, and returns
-/// its total.
-template <unsigned Length, bool Shift, class T, class Op>
-COHORT_DEVICE T scan_run(T *slots, unsigned run, Op &op) {
+/// The total of the lanes below the caller in a whole warp, in two rounds of
+/// shuffles that overlap. Lane 0 gets the identity, if there is one.
+template <class Lanes, class T, class Op>
+COHORT_DEVICE term<T> lanes_below(Lanes lanes, T value, Op &op) {
+  // To take the caller's own value in, and out again, saves a shuffle.
+  constexpr bool subtracts = is_word<T> && meta::is_same_v<Op, sum>;
+  T nearest = combine_six_below<subtracts ? 0 : 1, 1>(lanes, value, op);
+  T total = combine_six_below<0, 6>(lanes, nearest, op);
+  if constexpr (subtracts)
+    total = static_cast<T>(static_cast<unsigned>(total) -
+                           static_cast<unsigned>(value));
+  return {total, has_identity<T, Op> || lanes.rank() != 0};
+}
+
+/// A whole warp scans slots in place, of which the caller's are run number
+/// `run`. The last lane gets their total. An `Exclusive` scan starts with the
+/// identity, if there is one.
+template <unsigned Length, bool Exclusive, class Lanes, class T, class Op>
+COHORT_DEVICE T scan_runs(Lanes lanes, T *slots, unsigned run, Op &op) {
   uninitialized<T[Length]> storage;
   T(&items)[Length] = storage.value;
   run_layout<T, Length>::load(slots, run, items);
   T total = fold<Length>(items, op);
+  term<T> before = lanes_below(lanes, total, op);
   COHORT_UNROLL
   for (unsigned i = 1; i < Length; ++i)
     items[i] = op(items[i - 1], items[i]);
-  if constexpr (Shift) {
-    COHORT_UNROLL
-    for (unsigned i = Length - 1; i > 0; --i)
-      items[i] = items[i - 1];
+
+  COHORT_UNROLL
+  for (unsigned i = Length; i-- > Exclusive;) {
+    items[i] = items[i - Exclusive];
+    if (before.applies)
+      items[i] = op(before.value, items[i]);
   }
+  if constexpr (Exclusive)
+    items[0] = before.value;
   run_layout<T, Length>::store(slots, run, items);
-  return total;
+  return op(before.value, total);
+}
+
+/// How many warps rake a scan, each an equal section of the team. A lane's run
+/// of more than 8 slots takes many registers.
+COHORT_HOST_DEVICE constexpr unsigned scan_sections(unsigned warps) {
+  unsigned sections = ceil_div(warps, 8);
+  return warps % sections == 0 ? sections : 1;
 }
 
 struct raked_scan;
@@ -102,42 +152,55 @@ struct raked_scan;
 template <bool WithTotal, class Team, class T, class Initial, class Op>
 COHORT_DEVICE scanned<T> scan_by_raking(const Team &team, T value,
                                         Initial initial, Op &op) {
-  constexpr unsigned length = max_warps<Team>;
-  // In a small team, the readers join the two halves: it saves a round.
-  constexpr unsigned span = length <= 8 ? warp_size / 2 : warp_size;
-  T *slots = reserved_slots<raked_scan, T, Team::static_size + warp_size>(team);
+  constexpr unsigned sections = scan_sections(max_warps<Team>);
+  constexpr unsigned length = max_warps<Team> / sections;
+  constexpr unsigned section_size = length * warp_size;
+  T *slots = reserved_slots<raked_scan, T, Team::static_size + sections>(team);
   T *totals = slots + Team::static_size;
 
   unsigned rank = team.rank();
   T &own = slots[run_layout<T, length>::slot(rank)];
   own = value;
   access::barrier(team);
-  if (rank < warp_size)
-    totals[rank] = scan_in_few_rounds<span>(
-        warp{team}, scan_run<length, is_exclusive<Initial>>(slots, rank, op),
-        op);
+  if (rank < sections * warp_size) {
+    T total = scan_runs<length, is_exclusive<Initial>>(whole_warp(team), slots,
+                                                       rank, op);
+    if ((WithTotal || sections > 1) && rank % warp_size == warp_size - 1)
+      totals[rank / warp_size] = total;
+  }
   access::barrier(team);
 
-  unsigned run = rank / length;
-  term<T> terms[] = {{totals[span - 1], span < warp_size && run >= span},
-                     {totals[(run - 1) % warp_size], run % span != 0},
-                     {own, rank % length != 0}};
-  if constexpr (WithTotal && span < warp_size)
-    value = op(totals[span - 1], totals[warp_size - 1]);
-  else if constexpr (WithTotal)
-    value = totals[warp_size - 1];
-  return {detail::join(terms, initial, op), value};
+  uninitialized<T[sections]> all;
+  if constexpr (WithTotal || sections > 1)
+    run_layout<T, sections>::load(totals, 0, all.value);
+  uninitialized<term<T>[sections]> terms;
+  COHORT_UNROLL
+  for (unsigned i = 1; i < sections; ++i)
+    terms.value[i - 1] = {all.value[i - 1], rank >= i * section_size};
+  terms.value[sections - 1] = {own, !is_exclusive<Initial> ||
+                                        has_identity<T, Op> ||
+                                        rank % section_size != 0};
+  if constexpr (WithTotal)
+    value = fold<sections>(all.value, op);
+  return {detail::join(terms.value, initial, op), value};
 }
 
-template <bool WithTotal, class Team, class T, class Initial, class Op>
-COHORT_DEVICE scanned<T> scan(Team &team, T value, Initial initial, Op &op) {
+/// Raking leaves the members the least arithmetic, so in a small team words
+/// rake too if each member has `FewItems` to work on.
+template <bool FewItems, class Team, class T, class Op>
+COHORT_HOST_DEVICE constexpr bool scans_by_raking() {
   constexpr unsigned warps = max_warps<Team>;
-  // Four totals are one load, and a longer run would take too many registers.
-  constexpr bool suits =
-      rakes<Team, T, Op> && warps > 4 && warps * sizeof(T) <= 64;
-  if constexpr (suits || (WithTotal && rakes_words<Team, T> && warps > 4))
+  // Up to four totals are one load, and the slots are kept to 2 KiB.
+  return (rakes<Team, T, Op> && warps > 4 && warps * sizeof(T) <= 64) ||
+         (FewItems && rakes_words<Team, T>);
+}
+
+template <bool WithTotal, bool FewItems = false, class Team, class T,
+          class Initial, class Op>
+COHORT_DEVICE scanned<T> scan(Team &team, T value, Initial initial, Op &op) {
+  if constexpr (scans_by_raking<FewItems, Team, T, Op>())
     return scan_by_raking<WithTotal>(team, value, initial, op);
-  else if constexpr (warps == 1)
+  else if constexpr (max_warps<Team> == 1)
     return in_lanes::scan<WithTotal>(warp{team}, value, initial, op);
   else
     return scan_by_warps<WithTotal>(team, value, initial, op);

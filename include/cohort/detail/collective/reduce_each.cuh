@@ -64,6 +64,12 @@ template <class Team, class T, class Op,
 inline constexpr bool rakes_column =
     in_team::rakes<Team, T, Native> && !uses_keys<Team, T, Native>;
 
+/// With a load for each column, one total is cheaper than a pack of them.
+template <unsigned Column, class Team, class T, class Op>
+using raked_column = in_team::raked_all_reduce<
+    Column, Team, T,
+    in_team::rake<Team, T, typename native_operator<T, Op>::type>, 1>;
+
 template <unsigned Column, class Team>
 COHORT_DEVICE void rake_columns(const Team &team) {
   access::barrier(team);
@@ -75,8 +81,7 @@ template <unsigned Column, class Team, class T, class Op, class... Rest>
 COHORT_DEVICE void rake_columns(const Team &team, reduced_by<T, Op> first,
                                 Rest... rest) {
   auto &&op = native<T>(first.op);
-  using steps = in_team::raked_all_reduce<
-      Column, Team, T, in_team::static_rake<Team, T, bare<decltype(op)>>>;
+  using steps = raked_column<Column, Team, T, Op>;
   steps::rake(team, op);
   rake_columns<Column + 1>(team, rest...);
   first.variable = contract::uniform(team, steps::result(team, op));
@@ -90,9 +95,7 @@ COHORT_DEVICE void store_columns(const Team &team) {
 template <unsigned Column, class Team, class T, class Op, class... Rest>
 COHORT_DEVICE void store_columns(const Team &team, reduced_by<T, Op> first,
                                  Rest... rest) {
-  using plan =
-      in_team::static_rake<Team, T, typename native_operator<T, Op>::type>;
-  in_team::raked_all_reduce<Column, Team, T, plan>::store(team, first.variable);
+  raked_column<Column, Team, T, Op>::store(team, first.variable);
   store_columns<Column + 1>(team, rest...);
 }
 

@@ -54,7 +54,10 @@ COHORT_DEVICE T scan_items(Group &group, const In *in, T *out, Start start,
       *out = through.value;
       own = through.total;
     } else {
-      scanned<T> before = detail::scan_over<WithTotal>(group, own, start, op);
+      // More would leave a raking warp too few registers.
+      constexpr bool few = Count > 1 && Count <= 8;
+      scanned<T> before =
+          detail::scan_over<WithTotal, few>(group, own, start, op);
       term<T> running{before.value,
                       has_initial<Start> || !group.is_root_rank()};
       COHORT_UNROLL
