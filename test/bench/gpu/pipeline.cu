@@ -30,7 +30,9 @@ __device__ unsigned add_share(const chunk<Vectors> &stage, unsigned rank) {
   return sum;
 }
 
-template <unsigned Vectors>
+/// It copies the stage as values of `Item`. Unless their type is aligned to 16
+/// bytes, each copy tests the address.
+template <unsigned Vectors, class Item>
 __global__ void
 with_cohort(crew::block block,
             cohort::dynamic_shared<typename ring<Vectors>::storage> storage,
@@ -42,7 +44,9 @@ with_cohort(crew::block block,
       [&](auto &squad) {
         for (unsigned i = 0; i < chunks; ++i) {
           auto stage = pipe.produce(squad);
-          stage.copy(stage->values, in + i * Vectors, Vectors);
+          stage.copy(reinterpret_cast<Item *>(stage->values),
+                     reinterpret_cast<const Item *>(in + i * Vectors),
+                     sizeof(chunk<Vectors>) / sizeof(Item));
         }
       },
       [&](auto &squad) {
@@ -104,7 +108,7 @@ __global__ void by_hand(cohort::dynamic_shared<plain_ring<Vectors>> memory,
   }
 }
 
-template <unsigned Vectors>
+template <unsigned Vectors, class Item = uint4>
 void compare(const uint4 *in, unsigned blocks_per_sm) {
   unsigned blocks = blocks_per_sm * device().multiProcessorCount;
   unsigned chunks = total_vectors / Vectors / blocks;
@@ -118,12 +122,13 @@ void compare(const uint4 *in, unsigned blocks_per_sm) {
     };
   };
   std::vector<double> times =
-      measure({run(with_cohort<Vectors>, ours.data),
+      measure({run(with_cohort<Vectors, Item>, ours.data),
                run(by_hand<Vectors, false>, theirs.data),
                run(by_hand<Vectors, true>, theirs.data)});
   require(ours.read(sums) == theirs.read(sums), "the pipeline");
-  std::printf("| %u KiB | %u | %.0f | %.0f | %.0f | %.2f |\n", Vectors / 64,
-              blocks_per_sm, times[0] / 1000, times[2] / 1000, times[1] / 1000,
+  std::printf("| %u KiB | %zu | %u | %.0f | %.0f | %.0f | %.2f |\n",
+              Vectors / 64, sizeof(Item), blocks_per_sm, times[0] / 1000,
+              times[2] / 1000, times[1] / 1000,
               std::min(times[1], times[2]) / times[0]);
 }
 
@@ -132,13 +137,14 @@ void compare(const uint4 *in, unsigned blocks_per_sm) {
 BENCHMARK(pipeline) {
   buffer<uint4> in(total_vectors);
   randomize(reinterpret_cast<float *>(in.data), 4 * total_vectors);
-  print_heading({"Stage", "Blocks on each SM", "Cohort", "By hand",
-                 "By hand, no proxy fence", "Ratio"});
+  print_heading({"Stage", "Bytes in an item", "Blocks on each SM", "Cohort",
+                 "By hand", "By hand, no proxy fence", "Ratio"});
   for (unsigned blocks_per_sm : {1, 3}) {
     compare<128>(in.data, blocks_per_sm);
     compare<256>(in.data, blocks_per_sm);
     compare<1024>(in.data, blocks_per_sm);
   }
+  compare<128, unsigned>(in.data, 1);
 }
 
 } // namespace bench

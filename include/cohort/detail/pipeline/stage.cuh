@@ -77,16 +77,18 @@ COHORT_DEVICE void copy_together(const Squad &squad, Item *to, const Item *from,
     to[i] = from[i];
 }
 
-/// Whether a copy can move whole vectors.
-COHORT_DEVICE bool in_vectors(size_t to, size_t from, unsigned bytes) {
-  return (to | from | bytes) % vector_bytes == 0;
+/// Whether a copy can move whole vectors. The type may be enough to tell.
+template <class Item>
+COHORT_DEVICE bool in_vectors(size_t to, const Item *from, unsigned bytes) {
+  return alignof(Item) >= vector_bytes ||
+         (to | reinterpret_cast<size_t>(from) | bytes) % vector_bytes == 0;
 }
 
 /// Whether the hardware can copy by itself, from or to this offset in shared
 /// memory.
-COHORT_DEVICE bool is_async(size_t offset, const void *other, unsigned bytes) {
-  return in_vectors(offset, reinterpret_cast<size_t>(other), bytes) &&
-         __isGlobal(other) && bytes != 0;
+template <class Item>
+COHORT_DEVICE bool is_async(size_t offset, const Item *other, unsigned bytes) {
+  return in_vectors(offset, other, bytes) && __isGlobal(other) && bytes != 0;
 }
 
 /// Copies with ordinary loads and stores.
@@ -94,8 +96,7 @@ template <class Group, class Item>
 COHORT_DEVICE void copy_plainly(const Group &group, Item *to, const Item *from,
                                 unsigned count) {
   auto bytes = static_cast<unsigned>(count * sizeof(Item));
-  if (in_vectors(reinterpret_cast<size_t>(to), reinterpret_cast<size_t>(from),
-                 bytes))
+  if (in_vectors(reinterpret_cast<size_t>(to), from, bytes))
     copy_together(group, reinterpret_cast<uint4 *>(to),
                   reinterpret_cast<const uint4 *>(from), bytes / sizeof(uint4));
   else
@@ -242,15 +243,15 @@ private:
   /// One member calls `start(barrier)`.
   template <class Start>
   COHORT_DEVICE void issue(unsigned bytes, Start start) const {
-    if (detail::is_elected(this->squad_)) {
-      // Ordinary accesses may have come before, to the stage or to the source.
-      // Fences for one space each are far cheaper than the one for all spaces.
-      if (this->expected_ == 0) {
-        ptx::fence_proxy_async(ptx::shared_cta);
-        ptx::fence_proxy_async(ptx::global);
-      }
-      start(this->done_->native());
+    // Ordinary accesses may have come before, to the stage or to the source.
+    // Fences for one space each are far cheaper than the one for all spaces.
+    // All members run them, so that the copy needs a predicate and no branch.
+    if (this->expected_ == 0) {
+      ptx::fence_proxy_async(ptx::shared_cta);
+      ptx::fence_proxy_async(ptx::global);
     }
+    if (detail::is_elected(this->squad_))
+      start(this->done_->native());
     this->expected_ += bytes;
   }
 #endif
