@@ -6,6 +6,7 @@
 #define COHORT_TOP_K_CUH
 
 #include "cohort.cuh"
+#include "detail/algorithm/flags.cuh"
 
 namespace cohort {
 namespace detail {
@@ -33,7 +34,7 @@ public:
   COHORT_DEVICE static key to_key(T value) {
     if constexpr (meta::is_floating_point_v<T>) {
       key word = bit_cast<key>(value);
-      return (word ^ (spread_top_bit(word) | sign) ^ flip) + nans;
+      return opaque((word ^ (spread_top_bit(word) | sign) ^ flip) + nans);
     } else {
       return static_cast<key>(value) << padding ^ sign ^ flip;
     }
@@ -41,8 +42,10 @@ public:
 
   COHORT_DEVICE static T to_value(key word) {
     if constexpr (meta::is_floating_point_v<T>) {
-      word = (word - nans) ^ flip;
-      return bit_cast<T>(word ^ (spread_top_bit(~word) | sign));
+      // Given a plain subtraction, the compiler would keep each key in two
+      // registers, from before and after the addition.
+      key inverse = opaque(nans - 1 - word) ^ flip;
+      return bit_cast<T>(~inverse ^ (spread_top_bit(inverse) | sign));
     } else {
       return static_cast<T>((word ^ sign ^ flip) >> padding);
     }
@@ -116,11 +119,12 @@ COHORT_DEVICE chosen_bin find_bin(Lanes lanes, const unsigned *counts,
 }
 
 /// The range starts at the best key, and need go no lower than the worst of the
-/// members' bests. If k exceeds the members, it is that of all keys.
+/// members' bests. If k exceeds the members that is a guess, which for keys in
+/// no order is good up to about three times as many.
 template <class Team, class Key, unsigned Count>
 COHORT_DEVICE cut<Key> first_range(Team &team, const Key (&keys)[Count],
                                    unsigned k) {
-  if (k > Team::static_size)
+  if (k > 3 * Team::static_size)
     return {0, ~Key{0}, k};
   maximum op;
   Key high = fold<Count>(keys, op);
@@ -145,7 +149,8 @@ COHORT_DEVICE cut<Key> cut_by_bins(Team &team, const Key (&keys)[Count],
   // Each histogram has one more bin for the keys out of range, which saves a
   // branch.
   constexpr unsigned stride = bin_count / per_vector<unsigned> + 1;
-  constexpr unsigned vectors = sizeof(Key) * stride;
+  constexpr unsigned passes = sizeof(Key) + 1; // One may be a wrong guess.
+  constexpr unsigned vectors = passes * stride;
   // The counts are still in use after the next barrier, so a handle acts as a
   // view.
   uint4 *slots = open_slots<uint4, vectors>(static_cast<const Team &>(team));
@@ -156,7 +161,7 @@ COHORT_DEVICE cut<Key> cut_by_bins(Team &team, const Key (&keys)[Count],
   access::barrier(team);
 
   COHORT_NO_UNROLL
-  for (unsigned pass = 0; pass < sizeof(Key); ++pass, slots += stride) {
+  for (unsigned pass = 0; pass < passes; ++pass, slots += stride) {
     auto *counts = reinterpret_cast<unsigned *>(slots);
     COHORT_UNROLL
     for (unsigned i = 0; i < Count; ++i)
@@ -167,13 +172,21 @@ COHORT_DEVICE cut<Key> cut_by_bins(Team &team, const Key (&keys)[Count],
 
     // The answer takes the place of the counts that it came from.
     if (team.rank() < warp_size) {
-      chosen_bin bin = find_bin(in_team::whole_warp(team), counts, found.ties);
+      unsigned in_range = Team::static_size * Count - counts[bins];
+      chosen_bin bin = find_bin(in_team::whole_warp(team), counts,
+                                lesser(found.ties, in_range));
       __syncwarp();
       if (team.is_root_rank())
-        *slots = {bin.number, bin.ties, bin.count, 0};
+        *slots = {bin.number, bin.ties, bin.count, in_range};
     }
     access::barrier(team);
     uint4 answer = contract::uniform(team, *slots);
+    if (answer.w < found.ties) {
+      found.high = ~Key{0};
+      shift = 8 * sizeof(Key) - 8;
+      bins = bin_count;
+      continue;
+    }
     Key high = found.high - (Key{answer.x} << shift);
     found = {high - ((Key{1} << shift) - 1), high, answer.y,
              answer.y != answer.z};
@@ -185,33 +198,61 @@ COHORT_DEVICE cut<Key> cut_by_bins(Team &team, const Key (&keys)[Count],
   return found;
 }
 
+template <class Group> COHORT_HOST_DEVICE constexpr bool counts_in_bins() {
+  if constexpr (is_team<Group>)
+    return Group::static_size > warp_size &&
+           Group::static_size % warp_size == 0;
+  else
+    return false;
+}
+
 template <class Group, class Key, unsigned Count>
 COHORT_DEVICE cut<Key> find_cut(Group &group, const Key (&keys)[Count],
                                 unsigned k) {
-  if constexpr (is_team<Group>)
-    if constexpr (Group::static_size > warp_size &&
-                  Group::static_size % warp_size == 0)
-      return cut_by_bins(group, keys, k);
-    else
-      return cut_by_bits(group, keys, k);
+  if constexpr (counts_in_bins<Group>())
+    return cut_by_bins(group, keys, k);
   else
     return cut_by_bits(group, keys, k);
 }
 
-/// Gives the keys that pass a test the slots from `first` on.
-template <class Group, class Key, unsigned Count, class Test, class Take>
-COHORT_DEVICE void hand_out(Group &group, const Key (&keys)[Count],
-                            unsigned first, Test test, Take take) {
-  unsigned own = 0;
+/// Gives the chosen items the slots from `first` on, in their order.
+template <class Group, unsigned Count, class Take>
+COHORT_DEVICE void hand_out(Group &group, item_flags<Count> chosen,
+                            unsigned first, Take take) {
+  unsigned slot = cohort::exclusive_scan(group, chosen.count(), first);
   COHORT_UNROLL
   for (unsigned i = 0; i < Count; ++i)
-    if (test(keys[i]))
-      ++own;
-  unsigned slot = cohort::exclusive_scan(group, own, first);
-  COHORT_UNROLL
-  for (unsigned i = 0; i < Count; ++i)
-    if (test(keys[i]))
+    if (chosen[i])
       take(i, slot++);
+}
+
+/// The same from slot 0, for whole warps. The lanes that take an item together
+/// get slots side by side, so that their stores coalesce.
+template <class Team, unsigned Count, class Take>
+COHORT_DEVICE void hand_out_side_by_side(Team &team, item_flags<Count> chosen,
+                                         Take take) {
+  auto lanes = in_team::whole_warp(team);
+  unsigned first =
+      in_lanes::from(lanes, cohort::exclusive_scan(team, chosen.count()), 0);
+  unsigned below = (1U << lanes.rank()) - 1;
+  COHORT_UNROLL
+  for (unsigned i = 0; i < Count; ++i) {
+    unsigned takers = __ballot_sync(all_lanes, chosen[i]);
+    if (chosen[i])
+      take(i, first + __popc(takers & below));
+    first += __popc(takers);
+  }
+}
+
+/// Gives the group's chosen items, which are `count`, the slots from 0 on.
+template <class Group, unsigned Count, class Take>
+COHORT_DEVICE void hand_out_in_any_order(Group &group, item_flags<Count> chosen,
+                                         unsigned count, Take take) {
+  // The ballots pay once an eighth of the items are taken.
+  if constexpr (counts_in_bins<Group>())
+    if (8 * count >= group.size() * Count)
+      return hand_out_side_by_side(group, chosen, take);
+  hand_out(group, chosen, 0, take);
 }
 
 } // namespace detail
@@ -250,17 +291,20 @@ COHORT_DEVICE void top_k(Group &&group, const T (&items)[Count], unsigned k,
     auto take_any = [&](unsigned i, unsigned slot) {
       take(slot, ranking::to_value(keys[i]), i);
     };
-    if (!cut.too_many)
-      return detail::hand_out(
-          group, keys, 0, [&](key own) { return own >= cut.low; }, take_any);
-    detail::hand_out(
-        group, keys, 0, [&](key own) { return own > cut.high; }, take_any);
-    detail::hand_out(
-        group, keys, k - cut.ties, [&](key own) { return own == cut.high; },
-        [&](unsigned i, unsigned slot) {
-          if (slot < k)
-            take_any(i, slot);
-        });
+    using flags = detail::item_flags<Count>;
+    unsigned sure = cut.too_many ? k - cut.ties : k;
+    key least = cut.too_many ? cut.high + 1 : cut.low;
+    if (sure != 0)
+      detail::hand_out_in_any_order(
+          group, flags{keys, [&](key own) { return own >= least; }}, sure,
+          take_any);
+    if (cut.too_many)
+      detail::hand_out(group,
+                       flags{keys, [&](key own) { return own == cut.high; }},
+                       sure, [&](unsigned i, unsigned slot) {
+                         if (slot < k)
+                           take_any(i, slot);
+                       });
   }
 }
 

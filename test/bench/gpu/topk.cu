@@ -120,7 +120,7 @@ BENCHMARK(topk) {
   buffer<float> x(rows * width);
   randomize(x.data, rows * width);
   print_heading({"Top-k", "Cohort", "By hand", "CUB", "Ratio"});
-  for (unsigned k : {8, 64, 512})
+  for (unsigned k : {8, 64, 512, 2048})
     compare(x.data, k);
 }
 
