@@ -2,11 +2,11 @@
 // order.
 //
 //   nvcc -std=c++17 -arch=native -Iinclude docs/examples/compact.cu
-#include <cohort/look_back.cuh>
+#include <cohort/compact.cuh>
 
 constexpr unsigned threads = 256;
 // As many as static shared memory holds, since fewer blocks wait less for each
-// other. An odd number of vectors avoids bank conflicts.
+// other.
 constexpr unsigned items = 44;
 constexpr unsigned tile = threads * items;
 using link_type = cohort::look_back_link<unsigned>;
@@ -14,32 +14,15 @@ using link_type = cohort::look_back_link<unsigned>;
 __global__ void __launch_bounds__(threads, 4)
     compact(cohort::block<threads> block, const float *in, unsigned count,
             float bound, link_type *links, float *out, unsigned *out_count) {
-  alignas(16) __shared__ float kept[tile];
+  constexpr auto order = cohort::arrangement::vectors;
   float values[items];
-  // Global memory is quickest in vectors, and the scan needs the blocked order.
-  constexpr auto vectors = cohort::arrangement::vectors;
-  cohort::load_items<vectors>(block, in + block.id() * tile, values,
-                              count - block.id() * tile, bound);
-  cohort::store_items<vectors>(block, kept, values, tile);
-  block.sync();
-  cohort::load_items(block, kept, values, tile);
-  block.sync();
-
-  unsigned own = 0;
-  for (float value : values)
-    own += value > bound;
-  cohort::running_prefix<unsigned> total;
-  unsigned at = cohort::exclusive_scan(block, own, total);
-  for (float value : values)
-    if (value > bound)
-      kept[at++] = value;
-  unsigned start = cohort::look_back(block, links, total.value);
-  block.sync();
-
-  for (unsigned i = block.rank(); i < total.value; i += threads)
-    out[start + i] = kept[i];
+  // The padding is not above the bound, so it is left out.
+  cohort::load_items<order>(block, in + block.id() * tile, values,
+                            count - block.id() * tile, bound);
+  unsigned end = cohort::compact_items<order>(
+      block, out, values, [&](float value) { return value > bound; }, links);
   if (block.id() == block.count() - 1 && block.is_root_rank())
-    *out_count = start + total.value;
+    *out_count = end;
 }
 
 constexpr unsigned tiles_for(unsigned count) { return count / tile + 1; }

@@ -83,6 +83,44 @@ COHORT_DEVICE T earlier_blocks(Lanes lanes, const look_back_link<T> *links,
   }
 }
 
+template <class Block, class T, class Op>
+COHORT_HOST_DEVICE constexpr bool check_look_back() {
+  if constexpr (check_combining<Block, T, Op>() && check_wide_enough<T, Op>()) {
+    constexpr bool fits = bare<Block>::scope == scope::block &&
+                          bare<Block>::static_size >= warp_size;
+    static_assert(
+        fits,
+        "cohort: look_back takes a block with a static size of at least 32");
+    return fits;
+  } else {
+    return false;
+  }
+}
+
+/// The first step. The sooner it comes, the less the later blocks wait.
+template <class Block, class T>
+COHORT_DEVICE void publish_total(const Block &block, look_back_link<T> *links,
+                                 T total) {
+  if (block.id() != 0 && block.is_root_rank())
+    detail::publish(links[block.id()], link_state::own_total, total);
+}
+
+/// The second step, which gives every thread what comes before the block.
+template <class Block, class T, class Op>
+COHORT_DEVICE T await_prefix(Block &block, look_back_link<T> *links, T total,
+                             T initial, Op &op) {
+  size_t id = block.id();
+  if (block.rank() < warp_size) {
+    if (id != 0)
+      initial = detail::earlier_blocks(in_team::whole_warp(block), links, id,
+                                       total, op);
+    if (block.is_root_rank())
+      detail::publish<T>(links[id], link_state::whole_prefix,
+                         op(initial, total));
+  }
+  return cohort::broadcast(block, initial);
+}
+
 } // namespace detail
 
 /// Every thread of every block calls, once for each array of links, with the
@@ -94,27 +132,11 @@ template <class Block, class T, class Op = sum>
                                         detail::same<T> total,
                                         detail::same<T> initial = T(),
                                         Op given = {}) {
-  if constexpr (detail::check_combining<Block, T, Op>() &&
-                detail::check_wide_enough<T, Op>()) {
-    static_assert(
-        detail::bare<Block>::scope == scope::block &&
-            detail::bare<Block>::static_size >= detail::warp_size,
-        "cohort: look_back takes a block with a static size of at least 32");
+  if constexpr (detail::check_look_back<Block, T, Op>()) {
     detail::contract::collective(block, true);
     auto &&op = detail::native<T>(given);
-    size_t id = block.id();
-    if (block.rank() < detail::warp_size) {
-      if (id != 0) {
-        if (block.is_root_rank())
-          detail::publish(links[id], detail::link_state::own_total, total);
-        initial = detail::earlier_blocks(detail::in_team::whole_warp(block),
-                                         links, id, total, op);
-      }
-      if (block.is_root_rank())
-        detail::publish<T>(links[id], detail::link_state::whole_prefix,
-                           op(initial, total));
-    }
-    return cohort::broadcast(block, initial);
+    detail::publish_total(block, links, total);
+    return detail::await_prefix(block, links, total, initial, op);
   } else {
     return total;
   }

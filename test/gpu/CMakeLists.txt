@@ -60,7 +60,7 @@ function(add_gpu_tests compiler arch)
   # These have little that depends on the architecture. sm_75 keeps two of them,
   # as it has no redux.sync.
   if(NOT COHORT_GPU_EXHAUSTIVE AND NOT arch EQUAL 90)
-    list(FILTER sources EXCLUDE REGEX "/(interop|launch|ordering|segments)\\.cu$")
+    list(FILTER sources EXCLUDE REGEX "/(compact|interop|launch|ordering|segments)\\.cu$")
     if(NOT arch EQUAL 75)
       list(FILTER sources EXCLUDE REGEX "/(items|look_back)\\.cu$")
     endif()

@@ -1,5 +1,6 @@
 // What nvrtc.cu compiles at run time, with no include path but the library's.
 #include <cohort/bulk_writer.cuh>
+#include <cohort/compact.cuh>
 #include <cohort/histogram.cuh>
 #include <cohort/look_back.cuh>
 #include <cohort/partition.cuh>
@@ -7,6 +8,13 @@
 #include <cohort/sort.cuh>
 #include <cohort/top_k.cuh>
 #include <cohort/wgmma.cuh>
+
+__global__ void compacting(cohort::block<64> block, int *io,
+                           cohort::look_back_link<unsigned> *links) {
+  int items[] = {io[block.rank()], 1};
+  cohort::compact_items(
+      block, io, items, [](int item) { return item > 0; }, links);
+}
 
 struct chunk {
   int values[256];

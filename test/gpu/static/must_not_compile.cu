@@ -368,6 +368,26 @@ __global__ void kernel(block<> group, look_back_link<int> *links) {
 }
 #endif
 
+#ifdef COMPACTION_IN_A_WARP
+// only error: takes a whole block
+#include <cohort/compact.cuh>
+__global__ void kernel(block<256> group, int *out) {
+  int items[2] = {};
+  compact_items(warp{group}, out, items, [](int item) { return item > 0; });
+}
+#endif
+
+#ifdef COMPACTION_IN_LENT_SCRATCH
+// only error: keeps scratch of its own
+#include <cohort/compact.cuh>
+__global__ void kernel(block<256> group, int *out) {
+  __shared__ shared_scratch<4096> scratch;
+  int items[2] = {};
+  compact_items(with_scratch{group, scratch}, out, items,
+                [](int item) { return item > 0; });
+}
+#endif
+
 #ifdef VIEW_ARRIVES
 // error: cohort::split_barrier
 __global__ void kernel(block<256> group) { auto token = group.view().arrive(); }
