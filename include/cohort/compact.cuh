@@ -70,7 +70,7 @@ COHORT_DEVICE Index compact(Block &block, T *out, const T (&given)[Count],
   COHORT_UNROLL
   for (unsigned i = 0; i < Count; ++i)
     if (kept[i])
-      slots[COHORT_DISTINCT(next++ - slots)] = items[i];
+      *next++ = items[i];
 
   Index start = 0;
   if constexpr (Chained) {
