@@ -86,7 +86,15 @@ COHORT_DEVICE T combine_six_below(Lanes lanes, T value, Op &op) {
       below.in_range = lanes.rank() > distance;
     terms.value[count - 1 - i] = {below.value, below.in_range};
   }
-  if constexpr (has_identity<T, Op>) {
+  if constexpr (has_redux<T, Op> && is_word<T> && First == 0) {
+    // One predicated instruction for each, as in `in_lanes::inclusive_scan`.
+    COHORT_UNROLL
+    for (unsigned i = count - 1; i-- > 0;) {
+      T combined = detail::opaque<T>(op(terms.value[i].value, value));
+      value = terms.value[i].applies ? combined : value;
+    }
+    return value;
+  } else if constexpr (has_identity<T, Op>) {
     T values[count];
     COHORT_UNROLL
     for (unsigned i = 0; i < count; ++i)
