@@ -119,10 +119,12 @@ template <class T> COHORT_DEVICE T select(bool first, T a, T b) {
 
 /// Hides from the optimiser how an integer was computed.
 template <class T> COHORT_DEVICE T opaque(T value) {
+#ifndef COHORT_CHECKER
   if constexpr (sizeof(T) == 4)
     asm("" : "+r"(value));
   else
     asm("" : "+l"(value));
+#endif
   return value;
 }
 

@@ -82,6 +82,10 @@ COHORT_DEVICE void move_runs(const Group &group, Value *values,
                              typename Group::rank_type count) {
   // Each run is at a constant distance from the first, if the size is static.
   auto first = cohort::item_position<Order>(group, items, 0);
+  // A store works its offsets out anew. Kept from an earlier load, they would
+  // hold registers through all that comes between.
+  if constexpr (!Load)
+    first = opaque(first);
   auto left = count - lesser(first, count);
   constexpr unsigned run = run_length<Order, Item, Count>;
   COHORT_UNROLL
