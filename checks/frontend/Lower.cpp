@@ -18,7 +18,20 @@ namespace {
 struct Progress {
   LowerJob Job;
   std::vector<PrefixLayer> Shared;
-  std::set<SourceLoc> Lenient;
+  std::set<SourceLoc> Lenient = {};
+  /// A header was rewritten for Clang, which other jobs may read as it is.
+  bool HasEditedHeader = false;
+
+  bool isReordered() const { return !Job.Shared.Reordered.empty(); }
+  void planLayers(LoweredUnit &Unit) {
+    const SharingPlan &Plan = Job.Shared;
+    Shared = prefixLayers(Job, isReordered() ? Plan.Reordered : Plan.InOrder,
+                          Unit.AbsentPaths);
+    if (HasEditedHeader)
+      Shared.erase(
+          find_if(Shared, [](auto &Each) { return Each.Moved.empty(); }),
+          Shared.end());
+  }
 };
 
 /// Compiles one side: the prelude, the shared includes, and then the file.
@@ -30,6 +43,7 @@ public:
   Error addPrelude();
   /// False if the file must read those directives itself.
   bool addLayer(const PrefixLayer &Layer);
+  /// Gives nothing if the order of the moved headers turns out to matter.
   SideResult compileFile(LoweredUnit &Unit, const std::set<SourceLoc> &Lenient,
                          bool MayReparse);
 
@@ -37,6 +51,7 @@ private:
   IntrusiveRefCntPtr<SourceFiles> openFiles(ArrayRef<Overlay> Edits) const;
   Precompiled obtain(const Stage &With, const PrefixLayer &Layer);
   StringRef preface() const;
+  bool allowsMoving(ArrayRef<DirectiveUse> InFile) const;
 
   const LowerJob &Job;
   Invocation Stages;
@@ -44,6 +59,8 @@ private:
   /// The main file of each layer, which Clang may open again.
   std::vector<StringRef> Texts;
   ArrayRef<Overlay> Blanked;
+  /// The layers after the prelude, as they were asked for.
+  std::vector<const PrefixLayer *> Added;
 };
 
 } // namespace
@@ -73,7 +90,6 @@ static bool isCurrent(const PchManifest &Manifest, SourceFiles &Files) {
 }
 
 Precompiled SideCompiler::obtain(const Stage &With, const PrefixLayer &Layer) {
-  Texts.push_back(Layer.Text);
   std::string Key = With.Key + '\n' + Layer.Key;
   if (!Layers.empty())
     Key += utostr(Layers.back().Checksum);
@@ -83,9 +99,15 @@ Precompiled SideCompiler::obtain(const Stage &With, const PrefixLayer &Layer) {
   };
   auto Build = [&](PchManifest &Manifest) {
     std::string Main = builtinPath("layer" + Twine(Layers.size()));
-    return precompile(
-        {Job, *With.Options, openFiles(Layer.Blanked), Layers, preface(), Main},
-        Manifest);
+    ParseRequest Request{Job,
+                         *With.Options,
+                         Stages.ToolchainFolders,
+                         openFiles(Layer.Blanked),
+                         Layers,
+                         preface(),
+                         Main};
+    Request.RecordsMacros = !Layer.Moved.empty();
+    return precompile(Request, Manifest);
   };
   return findOrBuild(Job.PchDirectory, Key, IsCurrent, Build);
 }
@@ -93,6 +115,7 @@ Precompiled SideCompiler::obtain(const Stage &With, const PrefixLayer &Layer) {
 Error SideCompiler::addPrelude() {
   static const PrefixLayer Prelude{
       "#include <cohort_prelude.cuh>\n", {}, {}, {}};
+  Texts.push_back(Prelude.Text);
   Precompiled Header = obtain(Stages.Prelude, Prelude);
   if (!Header.Manifest.Problem.empty())
     return createStringError(
@@ -103,6 +126,7 @@ Error SideCompiler::addPrelude() {
 }
 
 bool SideCompiler::addLayer(const PrefixLayer &Layer) {
+  Texts.push_back(Layer.Text);
   Precompiled Header = obtain(Stages.Project, Layer);
   auto IsOpen = [&](const PchInput &Input) {
     return any_of(Layer.OpenFiles, [&](StringRef Open) {
@@ -114,8 +138,22 @@ bool SideCompiler::addLayer(const PrefixLayer &Layer) {
       any_of(Header.Manifest.Inputs, IsOpen))
     return false;
   Layers.push_back(std::move(Header));
+  Added.push_back(&Layer);
   Blanked = Layer.Blanked;
   return true;
+}
+
+bool SideCompiler::allowsMoving(ArrayRef<DirectiveUse> InFile) const {
+  std::vector<DirectiveUse> All;
+  for (auto [Header, Layer] : zip_equal(drop_begin(Layers), Added)) {
+    append_range(All, map_range(Layer->Preceding, DirectiveUse::include));
+    append_range(All, Header.Manifest.Directives);
+  }
+  append_range(All, InFile);
+  return all_of(zip_equal(drop_begin(Layers), Added), [&](auto Each) {
+    auto &[Header, Layer] = Each;
+    return Header.Manifest.Macros.allowsMoving(Layer->Moved, All);
+  });
 }
 
 SideResult SideCompiler::compileFile(LoweredUnit &Unit,
@@ -123,9 +161,12 @@ SideResult SideCompiler::compileFile(LoweredUnit &Unit,
                                      bool MayReparse) {
   IntrusiveRefCntPtr<SourceFiles> Files = openFiles(Blanked);
   SideResult Result =
-      compile({Job, *Stages.Project.Options, Files, Layers, preface(),
-               Job.Compile.File, Lenient, MayReparse},
+      compile({Job, *Stages.Project.Options, Stages.ToolchainFolders, Files,
+               Layers, preface(), Job.Compile.File, Lenient, MayReparse},
               *Unit.Context);
+
+  if (!allowsMoving(Result.Directives))
+    return {};
 
   for (const auto &[Path, Hash] : Files->Read)
     Unit.Dependencies.push_back(Path);
@@ -159,16 +200,34 @@ static Expected<SideResult> compileWithReparses(Progress &State, Side Which,
       return Result;
     State.Lenient.merge(Result.Reparse.Lenient);
     Result.Reparse.applyEdits(State.Job);
-    if (!Result.Reparse.Edits.empty())
-      State.Shared.clear();
+    for (const std::string &Path : make_first_range(Result.Reparse.Edits))
+      State.HasEditedHeader |= Path != State.Job.Compile.File;
+    State.planLayers(Unit);
   }
+}
+
+/// A name may clash with one from a header that was moved ahead of it. So any
+/// error is met again with the includes in their own order.
+static Expected<SideResult> compileInAnyOrder(Progress &State, Side Which,
+                                              LoweredUnit &Unit) {
+  if (State.isReordered()) {
+    Progress Attempt = State;
+    Expected<SideResult> Result = compileWithReparses(Attempt, Which, Unit);
+    if (!Result || (Result->IR && Result->Skipped.empty())) {
+      State = std::move(Attempt);
+      return Result;
+    }
+    State.Job.Shared.Reordered.clear();
+    State.planLayers(Unit);
+  }
+  return compileWithReparses(State, Which, Unit);
 }
 
 static Expected<SideResult> compileSide(Progress &State, Side Which,
                                         LoweredUnit &Unit) {
   const LowerJob &Job = State.Job;
   SideResult Result;
-  if (Error Failure = compileWithReparses(State, Which, Unit).moveInto(Result))
+  if (Error Failure = compileInAnyOrder(State, Which, Unit).moveInto(Result))
     return Failure;
   if (!Result.IR)
     return createStringError(Result.Skipped.front().Message);
@@ -215,6 +274,7 @@ static void tryTemplates(Progress State, LoweredUnit &Unit) {
       Code += formatv("static void __cohort_try{0}() {{ (void)&{1}; }\n",
                       ++Count, Name);
   appendToFile(State.Job, Code);
+  State.planLayers(Unit);
   if (auto Result = expectedToOptional(compileSide(State, Side::Device, Unit)))
     Unit.Trials = std::move(Result->IR);
 }
@@ -272,10 +332,11 @@ Expected<LoweredUnit> lower(const LowerJob &Job) {
   Unit.File = Job.Compile.File;
   Unit.Context = std::make_unique<LLVMContext>();
   Unit.Context->setDiscardValueNames(true);
-  Progress State{Job, prefixLayers(Job, Unit.AbsentPaths), {}};
+  Progress State{Job, {}};
   Unit.LaunchErrors.resize(Job.Compile.Launches.size());
   if (!Job.Compile.Launches.empty())
     appendToFile(State.Job, codeOf(Job.Compile.Launches));
+  State.planLayers(Unit);
 
   Expected<SideResult> Device = compileSide(State, Side::Device, Unit);
   if (!Device)

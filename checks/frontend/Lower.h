@@ -64,6 +64,30 @@ struct Compilation {
   }
 };
 
+/// A library's header that is read before the place where a file includes it.
+struct MovedHeader {
+  /// As in "<vector>".
+  std::string Name;
+  /// The include at that place: this header, or one that includes it.
+  std::string Through;
+};
+
+/// One of a chain of precompiled headers.
+struct SharedLayer {
+  /// It ends after this many of the directives that start the file,
+  unsigned Directives = 0;
+  /// or else it holds these.
+  std::vector<MovedHeader> Moved = {};
+
+  static constexpr unsigned AllDirectives = ~0U;
+};
+
+struct SharingPlan {
+  std::vector<SharedLayer> InOrder;
+  /// These share more. They are used unless the order turns out to matter.
+  std::vector<SharedLayer> Reordered = {};
+};
+
 struct LowerJob {
   Compilation Compile;
   std::vector<Overlay> Overlays;
@@ -73,16 +97,9 @@ struct LowerJob {
   /// Where jobs share precompiled headers, or empty for none. It is made on
   /// demand, and any file in it may be deleted at any time.
   std::string PchDirectory;
-  /// After how many of the directives that start the file each further
-  /// precompiled header ends, in rising order. shareIncludes sets it for a
-  /// batch; an editor wants {AllDirectives}.
-  std::vector<unsigned> SharedDirectives;
-
-  static constexpr unsigned AllDirectives = ~0U;
-
-  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
-    Field(S.Compile, S.Overlays, S.PchDirectory, S.SharedDirectives);
-  }
+  /// shareIncludes sets it for a batch. An editor wants one layer in order, of
+  /// AllDirectives.
+  SharingPlan Shared;
 };
 
 /// Fails if the file is missing or is not text, or if Clang refuses the
@@ -92,8 +109,8 @@ struct LowerJob {
 /// its memory is not all given back.
 llvm::Expected<LoweredUnit> lower(const LowerJob &Job);
 
-/// Sets SharedDirectives where several of the jobs start with the same
-/// includes. Give it the jobs that will run, not those found in a cache.
+/// Plans precompiled headers for what several of the jobs include. Give it the
+/// jobs that will run, not those found in a cache.
 void shareIncludes(llvm::MutableArrayRef<LowerJob> Jobs);
 
 } // namespace cohort

@@ -96,6 +96,7 @@ protected:
   Definitions Defined;
   Recovery Errors;
   bool HasHiddenCode = false;
+  std::vector<DirectiveUse> Directives;
 
 private:
   void loadRoots();
@@ -183,6 +184,8 @@ void ParseAction::ExecuteAction() {
   watchForHiddenCode(PP, HasHiddenCode);
   if (!Request.Layers.empty()) {
     PP.setPredefines(Request.Preface.str());
+    if (!Request.RecordsMacros)
+      listDirectives(PP, Request.ToolchainFolders, Directives);
     if (Request.Job.Compile.ForNvcc)
       poseAsNvcc(PP);
   }
@@ -209,6 +212,8 @@ PrecompileAction::CreateASTConsumer(CompilerInstance &Compiler,
       Compiler.getFrontendOpts().ModuleFileExtensions,
       /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false);
   Output = Generator.get();
+  if (Request.RecordsMacros)
+    Manifest.Macros.start(Compiler.getPreprocessor());
   std::vector<std::unique_ptr<ASTConsumer>> Consumers;
   Consumers.push_back(ParseAction::CreateASTConsumer(Compiler, File));
   Consumers.push_back(std::move(Generator));
@@ -224,6 +229,8 @@ void PrecompileAction::finish() {
           : !Errors.Skipped.empty() || !Errors.Reparse.empty())
     return;
   Manifest.HasErrors = Errors.SawError;
+  if (Request.RecordsMacros)
+    Manifest.Macros.finish(getCompilerInstance().getPreprocessor());
   // Every later parse would load all these functions, only to find no errors.
   getCompilerInstance().getSema().DeclsToCheckForDeferredDiags.clear();
   Output->IsWanted = true;
@@ -250,6 +257,7 @@ std::string PrecompileAction::takeResult() {
   for (const auto &[Path, Hash] : Request.Files->Read)
     Manifest.Inputs.push_back({Path, Hash});
   append_range(Manifest.Absent, Request.Files->Absent);
+  Manifest.Directives = std::move(Directives);
   if (Buffer->IsComplete)
     return {Buffer->Data.begin(), Buffer->Data.end()};
   Manifest.Problem = "Clang could not precompile them";
@@ -297,6 +305,7 @@ void CompileAction::finish() {
 }
 
 SideResult CompileAction::takeResult() {
+  Result.Directives = std::move(Directives);
   if (!Result.IR) {
     Result.Skipped = std::move(Errors.Skipped);
     Result.Skipped.push_back(

@@ -15,6 +15,7 @@ namespace cohort {
 struct ParseRequest {
   const LowerJob &Job;
   const clang::CompilerInvocation &Options;
+  llvm::ArrayRef<std::string> ToolchainFolders;
   llvm::IntrusiveRefCntPtr<SourceFiles> Files;
   /// Each builds on the one before, and the parse builds on the last.
   llvm::ArrayRef<Precompiled> Layers;
@@ -25,6 +26,8 @@ struct ParseRequest {
   std::set<SourceLoc> Lenient = {};
   /// If another parse might read more, ask for one instead of giving IR.
   bool MayReparse = false;
+  /// Fill in PchManifest::Macros.
+  bool RecordsMacros = false;
 };
 
 /// Gives Clang's bytes, and fills in all of \p Manifest.
@@ -38,6 +41,7 @@ struct SideResult {
   /// The code that did not compile.
   std::vector<Gap> Skipped;
   TemplateSurvey Templates;
+  std::vector<DirectiveUse> Directives;
   /// The user's code has host functions, or might have on the host side.
   bool MayHaveHostCode = true;
 };

@@ -122,8 +122,12 @@ static bool run(const LowerJob &Job) {
   const Compilation &Compile = Job.Compile;
   if (is_contained(Parts, Command)) {
     outs() << Compile.File << ' ' << Compile.Architecture << " shares "
-           << Job.SharedDirectives.size() << ' ' << join(Compile.Arguments, " ")
+           << Job.Shared.InOrder.size() << ' ' << join(Compile.Arguments, " ")
            << '\n';
+    for (const SharedLayer &Layer : Job.Shared.Reordered)
+      printList("moves", map_range(Layer.Moved, [](const MovedHeader &Each) {
+                  return Each.Name;
+                }));
     if (Parts.size() == 1)
       return true;
   }
@@ -196,7 +200,7 @@ int main(int Argc, char **Argv) {
   bool Whole = true;
   for (LowerJob &Job : Jobs) {
     if (ShareAll)
-      Job.SharedDirectives = {LowerJob::AllDirectives};
+      Job.Shared = {{{SharedLayer::AllDirectives}}};
     Whole &= run(Job);
   }
   if (!TimeTrace.empty())

@@ -93,7 +93,7 @@ Expected<View> perform(Task Check) {
       Main.Compile, overlaysOf(Check), Check.Opts.Store.pchFolder(), {}};
   // Precompiling a header that is being edited would be work for nothing.
   if (IsMain || isSaved(Document))
-    Job.SharedDirectives = {LowerJob::AllDirectives};
+    Job.Shared.InOrder = {{SharedLayer::AllDirectives}};
   if (!Main.Result.failed())
     Main.Result = analyseUnit(Main, Job, Cache());
   if (Main.Result.failed())

@@ -25,6 +25,20 @@ public:
     }
   }
 
+  /// nvcc preprocesses twice, so a macro can expand to a #pragma. Such a macro
+  /// is defined again without it.
+  void MacroDefined(const Token &Name, const MacroDirective *Made) override {
+    const MacroInfo &Old = *Made->getMacroInfo();
+    ArrayRef<Token> Body = Old.tokens();
+    if (Old.isFunctionLike() || Body.size() < 2 || Body[0].isNot(tok::hash) ||
+        Body[1].isNot(tok::identifier) ||
+        !Body[1].getIdentifierInfo()->isStr("pragma"))
+      return;
+    MacroInfo *Empty = PP.AllocateMacroInfo(Old.getDefinitionLoc());
+    Empty->setDefinitionEndLoc(Old.getDefinitionEndLoc());
+    PP.appendDefMacroDirective(Name.getIdentifierInfo(), Empty);
+  }
+
 private:
   Preprocessor &PP;
   EmptyPragmaHandler Unroll{"unroll"};

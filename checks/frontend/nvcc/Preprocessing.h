@@ -8,8 +8,8 @@ class Preprocessor;
 
 namespace cohort {
 
-/// nvcc allows `#pragma unroll` before any statement and with any count. It
-/// changes nothing that the checker looks at.
+/// nvcc allows `#pragma unroll` before any statement and with any count, and as
+/// the body of a macro. It changes nothing that the checker looks at.
 void ignoreLoopPragmas(clang::Preprocessor &PP);
 
 /// Gives the user's files nvcc's macros in place of Clang's, since they may

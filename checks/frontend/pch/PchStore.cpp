@@ -14,7 +14,7 @@ using namespace llvm;
 namespace cohort {
 
 /// Raise it when the layout changes, or what a parse does to the AST.
-static constexpr unsigned FormatVersion = 6;
+static constexpr unsigned FormatVersion = 7;
 static constexpr size_t WordSize = sizeof(uint64_t);
 
 namespace {

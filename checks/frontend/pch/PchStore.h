@@ -2,6 +2,7 @@
 #ifndef COHORT_CHECKS_FRONTEND_PCH_PCHSTORE_H
 #define COHORT_CHECKS_FRONTEND_PCH_PCHSTORE_H
 
+#include "checks/frontend/pch/MacroRecord.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <vector>
@@ -26,9 +27,13 @@ struct PchManifest {
   std::string Problem;
   /// It holds declarations that did not compile.
   bool HasErrors = false;
+  /// A layer of moved headers has the first, and any other the second.
+  MacroRecord Macros;
+  std::vector<DirectiveUse> Directives;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
-    Field(S.Inputs, S.Absent, S.Roots, S.Problem, S.HasErrors);
+    Field(S.Inputs, S.Absent, S.Roots, S.Problem, S.HasErrors, S.Macros,
+          S.Directives);
   }
 };
 
