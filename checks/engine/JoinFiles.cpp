@@ -145,24 +145,6 @@ void Join::routeLaunches() {
   }
 }
 
-/// Whether the callers in other files were too much to follow to launches that
-/// the file's own step had followed, for any caller.
-static bool losesTrack(ArrayRef<const Launch *> Old,
-                       ArrayRef<const Launch *> New) {
-  auto WasFollowed = [&](const Launch *Each) {
-    return Each && any_of(Old, [&](const Launch *Earlier) {
-             return Earlier->Loc == Each->Loc;
-           });
-  };
-  return any_of(New,
-                [](const Launch *Each) { return Each && Each->Unfollowed; }) &&
-         all_of(Old,
-                [](const Launch *Each) {
-                  return Each && !Each->Unfollowed && !Each->Entry.empty();
-                }) &&
-         all_of(New, WasFollowed);
-}
-
 Join::Change Join::changeOf(size_t File, const KernelReport &Kernel) {
   if (Kernel.IsIncomplete && any_of(Files[File].Imports, [&](StringRef Name) {
         return !definersOf(Name).empty();
@@ -182,11 +164,10 @@ Join::Change Join::changeOf(size_t File, const KernelReport &Kernel) {
       All.insert(Each ? encode(*Each) : "");
     return All;
   };
-  if (Contents(Old) == Contents(New) || losesTrack(Old, New))
+  if (Contents(Old) == Contents(New))
     return Change::None;
   // In a large file, knowing more of launches that were analysed is worth a
   // second analysis only where it may clear a warning.
-
   if (Work[File] < Limits.Device.FileWork.Value ||
       any_of(
           Kernel.Findings,

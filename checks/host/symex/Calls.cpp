@@ -10,6 +10,7 @@
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -40,6 +41,10 @@ private:
                          ArrayRef<const Term *> Arguments, State &S);
   const Term *callFunction(const CallBase &Call, const Function &F,
                            ArrayRef<const Term *> Arguments, State &S);
+  Decision follow(const CallBase &Call, const Function &F,
+                  ArrayRef<const Term *> Arguments, State &S);
+  Decision followIntoOtherFile(const CallBase &Call, const Function &F,
+                               ArrayRef<const Term *> Arguments, State &S);
   bool isInSequence(const CallBase &Call) const;
   Decision decide(const CallBase &Call, const Function &F,
                   ArrayRef<const Term *> Arguments, const State &S);
@@ -190,6 +195,68 @@ Decision CallExecutor::decide(const CallBase &Call, const Function &F,
   return Ctx.isOutOfBudget() ? Decision::TooCostly : Decision::Follow;
 }
 
+/// Gives Follow if the call was run to its end, and otherwise leaves \p S.
+Decision CallExecutor::follow(const CallBase &Call, const Function &F,
+                              ArrayRef<const Term *> Arguments, State &S) {
+  HostFunction &Callee = Ctx.Program.describe(F);
+  Terms.Work += S.Mem.size() / 8;
+  State Inside = S;
+  size_t LaunchCount = Ctx.Launches.size();
+  size_t Start = Terms.Work;
+  size_t Allowance = Ctx.Program.mayLaunch(F)
+                         ? Limits.Host.LauncherOverrunFactor * Ctx.Budget
+                     : Ctx.isOutOfBudget() ? Limits.Host.CheapCallSteps
+                                           : Limits.Host.HelperCallSteps;
+  Frame Inner(Ctx, F, &Call, &Current, Start + Allowance);
+  bool Finished = SymbolicExecutor::run(Inner, Arguments, Inside);
+  if (Terms.Work - Start > Limits.Host.CheapCallSteps &&
+      Ctx.Launches.size() == LaunchCount)
+    Callee.Work += Terms.Work - Start;
+  if (Finished) {
+    S = std::move(Inside);
+    return Decision::Follow;
+  }
+  Ctx.Launches.resize(LaunchCount);
+  if (!Inner.isPastDeadline())
+    return Decision::Opaque;
+  ++Callee.Overruns;
+  return Decision::TooCostly;
+}
+
+/// Follows all of a launcher or none of it. One that is cut short would leave
+/// the functions below it to be run on values that mean nothing.
+Decision CallExecutor::followIntoOtherFile(const CallBase &Call,
+                                           const Function &F,
+                                           ArrayRef<const Term *> Arguments,
+                                           State &S) {
+  HostFunction &Callee = Ctx.Program.describe(F);
+  if (Callee.Overruns > 0)
+    return Decision::TooCostly;
+  auto Found = std::tie(Ctx.Notes, Ctx.Leaked, Ctx.Exposed);
+  std::tuple<RunNotes, GlobalSet, GlobalSet> Before = Found;
+  size_t LaunchCount = Ctx.Launches.size();
+  bool HadRunOut = std::exchange(Ctx.Notes.RanOutOfSteps, false);
+  SaveAndRestore Steps(
+      Ctx.Budget,
+      std::min(Ctx.Budget, Terms.Work + Limits.Host.CrossFileSteps));
+  State Inside = S;
+  Decision Decided = follow(Call, F, Arguments, Inside);
+  if (Decided == Decision::TooCostly ||
+      (Ctx.isOutOfBudget() && Ctx.Notes.RanOutOfSteps)) {
+    Found = std::move(Before);
+    Ctx.Launches.resize(LaunchCount);
+    // If the entry's own steps ran out, the callee may not be to blame.
+    Callee.Overruns += Ctx.Budget < Steps.get();
+    return Decision::TooCostly;
+  }
+  Ctx.Notes.RanOutOfSteps |= HadRunOut;
+  if (Decided == Decision::Follow) {
+    Ctx.Notes.EnteredFromOutside.insert(&F);
+    S = std::move(Inside);
+  }
+  return Decided;
+}
+
 const Term *CallExecutor::callFunction(const CallBase &Call, const Function &F,
                                        ArrayRef<const Term *> Arguments,
                                        State &S) {
@@ -206,31 +273,14 @@ const Term *CallExecutor::callFunction(const CallBase &Call, const Function &F,
   if (const Term *Result = Ctx.Objects.call(F, Arguments, S.Mem))
     return Result;
   bool MayLaunch = Ctx.Program.mayLaunch(F);
+  bool IsForeign = MayLaunch && !F.isDeclaration() &&
+                   F.getParent() != Current.Function.getParent();
   Decision Decided = decide(Call, F, Arguments, S);
-  if (Decided == Decision::Follow) {
-    Terms.Work += S.Mem.size() / 8;
-    State Inside = S;
-    size_t LaunchCount = Ctx.Launches.size();
-    size_t Start = Terms.Work;
-    size_t Allowance = MayLaunch
-                           ? Limits.Host.LauncherOverrunFactor * Ctx.Budget
-                       : Ctx.isOutOfBudget() ? Limits.Host.CheapCallSteps
-                                             : Limits.Host.HelperCallSteps;
-    Frame Inner(Ctx, F, &Call, &Current, Start + Allowance);
-    bool Finished = SymbolicExecutor::run(Inner, Arguments, Inside);
-    if (Terms.Work - Start > Limits.Host.CheapCallSteps &&
-        Ctx.Launches.size() == LaunchCount)
-      Callee.Work += Terms.Work - Start;
-    if (Finished) {
-      if (MayLaunch && F.getParent() != Current.Function.getParent())
-        Ctx.Notes.EnteredFromOutside.insert(&F);
-      S = std::move(Inside);
-      return S.Carried.empty() ? nullptr : S.Carried.front();
-    }
-    Ctx.Launches.resize(LaunchCount);
-    Decided = Inner.isPastDeadline() ? Decision::TooCostly : Decision::Opaque;
-    Callee.Overruns += Decided == Decision::TooCostly;
-  }
+  if (Decided == Decision::Follow)
+    Decided = IsForeign ? followIntoOtherFile(Call, F, Arguments, S)
+                        : follow(Call, F, Arguments, S);
+  if (Decided == Decision::Follow)
+    return S.Carried.empty() ? nullptr : S.Carried.front();
   if (MayLaunch && !F.isDeclaration() &&
       !Ctx.Notes.CalledOnUnknowns.contains(&F)) {
     Ctx.Leaked.insert(&F);
