@@ -128,6 +128,13 @@ ArrayFit fitOfArrays(const KernelPlan &Plan, const LaunchConfig &Launched) {
   return execute(Traced, Plan, Launched) ? ArrayFit() : fitOfArrays(*Traced);
 }
 
+bool mayReachOtherObject(const Results &Judged) {
+  return any_of(Judged.refuted<OutOfBounds>(), [&](const OutOfBounds &Fault) {
+    return Fault.Offset < 0 || Fault.Access->kind() != Prim::Read ||
+           Judged.Traced->Objects[Fault.Object].Size != 0;
+  });
+}
+
 Results judgeCode(const KernelPlan &Plan) {
   Results Out(Plan.code(), &Plan.kernel());
   judgeWarpIds(Plan, Out);

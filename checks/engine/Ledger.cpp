@@ -1,4 +1,5 @@
 #include "checks/engine/Ledger.h"
+#include "checks/device/Judge.h"
 #include "checks/model/Encoding.h"
 
 using namespace llvm;
@@ -16,6 +17,7 @@ void Ledger::addFindings(std::vector<Reported> Found) {
 
 void Ledger::addGaps(const Results &Judged) {
   append_range(Out.Gaps, gapsOf(Judged));
+  LeavesObject |= mayReachOtherObject(Judged);
   for (const Obligation &Each : Judged.obligations())
     Out.LacksEarlierKernel |=
         Each.doubt() && Each.doubt()->Is == Doubt::EarlierKernelUnknown;
@@ -88,7 +90,8 @@ void Ledger::close() {
                   [&](const Finding &Each) { return Each.Id == Id; });
   };
   // A proof of races takes each access to be within its object.
-  if (!Doubts[Guarantee::Races] && Has(Check::SharedBounds))
+  if (!Doubts[Guarantee::Races] && LeavesObject &&
+      (Has(Check::SharedBounds) || Has(Check::BlockSize)))
     Doubts[Guarantee::Races] =
         doubtOf(Out.Name, Out.Loc, Guarantee::Races, GapReason::Unmodelled,
                 "it goes out of bounds");

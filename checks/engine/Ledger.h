@@ -26,8 +26,7 @@ public:
   /// No verdict of a kernel stands if one of its analyses was cut short.
   void abandon(const Results &Unanswered);
   /// Keeps one verdict for each site and each gap once, and gives the kernel
-  /// its
-  /// own verdicts.
+  /// its own verdicts.
   void close();
 
 private:
@@ -36,6 +35,9 @@ private:
   /// The first reason why each of races and deadlocks is not proved.
   ByGuarantee<std::optional<std::pair<Finding, Gap>>> Doubts;
   llvm::StringSet<> Keys;
+  /// An access out of bounds may touch what the proof of races took to be
+  /// apart.
+  bool LeavesObject = false;
   /// Verdicts that count only for a site that no launch reaches.
   std::vector<SiteVerdict> Unreached;
 };

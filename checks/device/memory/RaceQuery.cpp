@@ -132,8 +132,10 @@ void RaceQuery::skipSyncsBetween() {
     }
     expr Later = Asked.around(Pair.Across, AtB.During)->Number;
     Asked.require(Later >= Next->Number);
-    Asked.require(
-        Asked.holds(Traced.Loops[Pair.Across].Head, {AtB.Thread, Next}));
+    const SummarisedLoop &L = Traced.Loops[Pair.Across];
+    Asked.require(Asked.holds(L.Head, {AtB.Thread, Next}));
+    Asked.require(implies(Later > Next->Number,
+                          Asked.holds(L.Continues, {AtB.Thread, Next})));
     SkipBody(Next, Later > Next->Number);
   }
 }

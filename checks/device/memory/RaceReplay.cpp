@@ -101,6 +101,16 @@ bool Replay::isUnordered() {
          isClear(Second, StartOfSecond, Traced.indexOf(B), B.Loop);
 }
 
+/// Whether \p Sum is floating-point arithmetic on what a summarised loop or a
+/// load leaves, and \p Other a constant. No such result is always one number.
+static bool isSumBesideConstant(TermRef Sum, TermRef Other) {
+  return Sum && Other && Other->isConstant() && Sum->is(TermKind::Apply) &&
+         is_contained({Operation::FAdd, Operation::FSub, Operation::FMax,
+                       Operation::FMin},
+                      Sum->Op) &&
+         Sum->has(Data | Unmodelled);
+}
+
 /// Whether it matters which of the two comes first.
 bool Replay::changesValue() {
   bool StoresToo = B.kind() == Prim::Read &&
@@ -115,8 +125,12 @@ bool Replay::changesValue() {
   TermRef Later = StoresToo ? A.data() : B.data();
   Outcome X = A.data() ? Own.value(A.data(), Threads[0]) : Outcome(),
           Y = Later ? Other.value(Later, Threads[1]) : Outcome();
-  return Traced.Plan.hasSharedValues() && X.known() && Y.known() &&
-         X.Number != Y.Number;
+  if (!Traced.Plan.hasSharedValues())
+    return false;
+  if (X.known() && Y.known())
+    return X.Number != Y.Number;
+  return isSumBesideConstant(A.data(), Later) ||
+         isSumBesideConstant(Later, A.data());
 }
 
 std::optional<Conflict> Replay::run() {
@@ -139,6 +153,21 @@ std::optional<Conflict> Replay::run() {
                   Address};
 }
 
+/// The condition under which \p Sum has what a loop has added up, and not just
+/// its initial value. Null if it has no such part.
+static TermRef whenAccumulated(Terms &Pool, TermRef Sum) {
+  for (unsigned Depth = 0; Depth < Limits.Device.PatternDepth; ++Depth) {
+    if (Sum->is(TermKind::Select) && Sum->Operands[1]->isConstant())
+      return Pool.negate(Sum->Operands[0]);
+    if (Sum->is(TermKind::Select) && Sum->Operands[2]->isConstant())
+      return Sum->Operands[0];
+    if (!Sum->is(TermKind::Apply))
+      break;
+    Sum = Sum->Operands[0];
+  }
+  return nullptr;
+}
+
 std::optional<Conflict> replay(const Trace &Traced, const AccessPair &Pair,
                                Collision &Proposed) {
   if (std::optional<Conflict> Found = Replay(Traced, Pair, Proposed).run())
@@ -151,11 +180,18 @@ std::optional<Conflict> replay(const Trace &Traced, const AccessPair &Pair,
                              {B.Guard, Proposed.SecondThread}};
   if (Pair.bothStore() && A.data() && B.data() &&
       A.data()->Bits == B.data()->Bits && A.data()->Bits != 0 &&
-      (A.data()->isConstant() || B.data()->isConstant()))
-    Goals.push_back({Traced.Pool.negate(
-                         Traced.Pool.apply(Operation::Eq, A.data(), B.data())),
-                     A.data()->isConstant() ? Proposed.SecondThread
-                                            : Proposed.FirstThread});
+      (A.data()->isConstant() || B.data()->isConstant())) {
+    Terms &Pool = Traced.Pool;
+    bool IsSecond = A.data()->isConstant();
+    TermRef Own = (IsSecond ? B : A).data();
+    TermRef Differs = isSumBesideConstant(Own, (IsSecond ? A : B).data())
+                          ? whenAccumulated(Pool, Own)
+                          : nullptr;
+    Goals.push_back(
+        {Differs ? Differs
+                 : Pool.negate(Pool.apply(Operation::Eq, A.data(), B.data())),
+         IsSecond ? Proposed.SecondThread : Proposed.FirstThread});
+  }
   constexpr unsigned Seeds = 3;
   for (unsigned Seed = 0; Seed < Seeds; ++Seed)
     if (std::optional<Inputs> Given =

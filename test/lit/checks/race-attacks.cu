@@ -27,6 +27,16 @@ KERNEL(flipSkipsOnce) {
     stage ^= i != 777;
   }
 }
+KERNEL(goesOnWithoutBarrier) {
+  SHARED;
+  for (int i = 0, stage = 0; i < n; ++i, stage = (stage + 1) % 2) {
+    if (i % 1000 == 999)
+      continue;
+    s[stage * 256 + t] = in[i];
+    __syncthreads();
+    out[t] += s[stage * 256 + 255 - t];
+  }
+}
 KERNEL(continuePastBarrier) {
   SHARED;
   for (int i = 0; i < n; ++i) {
@@ -161,7 +171,8 @@ void launch(int *p, int n, int threads) {
                       breakPastBarrier, innerLoopMayBeEmpty, oneValueButTwoIterations,
                       oneValueButShifted, ticketsOfTwoCounters, ticketsGivenBack,
                       distinctButHalved, halfMask, shuffleOrdersNoWrite, eitherArray,
-                      twoNamesOfOneBuffer, leaverReadsLate, teamsShareAnId, onlyInOneBlock})
+                      twoNamesOfOneBuffer, leaverReadsLate, teamsShareAnId, onlyInOneBlock,
+                      goesOnWithoutBarrier})
     kernel<<<64, 256, 1024>>>(p, p, n);
   oddBlock<<<1, threads>>>(p, p, n);
 }

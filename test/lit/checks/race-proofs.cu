@@ -204,6 +204,54 @@ __global__ void sharedBound(int **rows, const int *lengths) {
   }
 }
 
+// The test in the middle of each iteration is hard arithmetic. The proof needs
+// only that the loop went on.
+__global__ void twoBuffersWithBreak(const int *in, int *out, long all, long rows, long columns) {
+  __shared__ int tile[2][256];
+  int current = 0;
+  for (int i = 0; i < 8; ++i) {
+    if (blockIdx.z * 8 + i >= all / (rows * columns))
+      break;
+    tile[current][threadIdx.x] = in[i * rows + threadIdx.x];
+    __syncthreads();
+    out[i * columns + threadIdx.x] = tile[current][255 - threadIdx.x];
+    current = (current + 1) % 2;
+  }
+}
+
+// No run gives the sum a value, but it is not always 0.
+__global__ void clearedTooLate(const float *in, float *out) { // races: refuted
+  __shared__ float sums[32];
+  if (threadIdx.x < 32)
+    sums[threadIdx.x] = 0;
+  float sum = 0;
+  for (int i = threadIdx.x; i <= blockIdx.x; i += 256)
+    sum += in[i];
+  for (int step = 16; step > 0; step /= 2)
+    sum += __shfl_xor_sync(~0u, sum, step);
+  if (threadIdx.x % 32 == 0 && threadIdx.x > 0)
+    sums[threadIdx.x / 32] = sum; // expect: missing-sync writes 'sums[
+  __syncthreads();
+  out[threadIdx.x] = sums[threadIdx.x % 32];
+}
+
+// Nothing lies past the end of dynamic memory, so the proof stands.
+__global__ void readsPastDynamic(int *out) {
+  extern __shared__ int slots[];
+  slots[threadIdx.x] = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = slots[threadIdx.x + 1];
+}
+
+// Another array may lie past a static one.
+__global__ void writesPastStatic(int *out) { // races: unknown
+  __shared__ int slots[128], other[256];
+  other[threadIdx.x] = 1;
+  slots[threadIdx.x] = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = slots[threadIdx.x / 2] + other[255 - threadIdx.x];
+}
+
 void launch(int *p, float *f, int n, int threads) {
   shifted<<<1, 256>>>(p, n);
   shiftedEarly<<<1, 256>>>(p, n);
@@ -225,5 +273,9 @@ void launch(int *p, float *f, int n, int threads) {
   storageReused<<<1, 256>>>(p);
   storageReusedEarly<<<1, 256>>>(p);
   opaque<<<1, 256>>>();
+  twoBuffersWithBreak<<<dim3(1, 1, n), 256>>>(p, p, threads, p[0], p[1]);
+  clearedTooLate<<<n, 256>>>(f, f);
+  readsPastDynamic<<<1, 256, 256 * sizeof(int)>>>(p); // expect: block-size overruns
+  writesPastStatic<<<1, 256>>>(p);                       // expect: block-size overruns
   sharedBound<<<1, 256>>>((int **)p, p);
 }
