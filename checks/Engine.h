@@ -42,12 +42,20 @@ struct Options {
 /// other two functions take only options that pass.
 llvm::Error validate(const Options &Opts);
 
-FileFacts analyseFile(LoweredUnit Unit, const Options &Opts);
+/// It uses up \p Unit, but leaves the freeing of its device code to the caller.
+FileFacts analyseFile(LoweredUnit &Unit, const Options &Opts);
+
+/// Keeps parts of a join for a later one. A key holds all that decides its
+/// part.
+struct JoinCache {
+  llvm::function_ref<std::optional<std::string>(llvm::StringRef Key)> Load;
+  llvm::function_ref<void(llvm::StringRef Key, llvm::StringRef Bytes)> Store;
+};
 
 /// Analyses again whatever depends on another file. \p Opts has the options of
 /// each file.
 ProjectReport joinFiles(llvm::ArrayRef<FileFacts> Files,
-                        llvm::ArrayRef<Options> Opts);
+                        llvm::ArrayRef<Options> Opts, JoinCache Cache);
 
 } // namespace cohort
 

@@ -10,7 +10,7 @@ namespace cohort {
 
 Error validate(const Options &Opts) { return contractsOf(Opts).takeError(); }
 
-FileFacts analyseFile(LoweredUnit Unit, const Options &Opts) {
+FileFacts analyseFile(LoweredUnit &Unit, const Options &Opts) {
   FileFacts Facts;
   Facts.File = Unit.File;
   Facts.Skipped = std::move(Unit.Skipped);

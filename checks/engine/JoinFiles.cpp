@@ -16,9 +16,21 @@ namespace {
 
 using LaunchTable = StringMap<SmallVector<const Launch *>>;
 
+/// What a second analysis of one file's kernels gives.
+struct Revisited {
+  std::vector<KernelReport> Kernels;
+  std::vector<Finding> HiddenSyncs;
+  /// See Join::Confirmed.
+  std::vector<std::string> Confirmed;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Kernels, S.HiddenSyncs, S.Confirmed);
+  }
+};
+
 class Join {
 public:
-  Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts);
+  Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts, JoinCache Cache);
   ProjectReport run();
 
 private:
@@ -31,11 +43,16 @@ private:
   Change changeOf(size_t File, const KernelReport &Kernel);
   bool isCovered(size_t File, const KernelReport &Kernel);
   Error linkImports(Module &Into);
+  bool isStale(size_t File, KernelReport &Kernel);
+  void doWithoutCode(size_t File, KernelReport &Kernel);
+  std::string keyOf(size_t File, ArrayRef<KernelReport *> Stale);
+  Expected<Revisited> analyseAgain(size_t File, ArrayRef<KernelReport *> Stale);
   Error revisit(size_t File, std::vector<KernelReport> &Kernels,
                 FileOutcome &Out);
 
   ArrayRef<FileFacts> Files;
   ArrayRef<Options> Opts;
+  JoinCache Cache;
   StringMap<SmallVector<size_t, 1>> Definers;
   StringSet<> Imported;
   StringMap<SmallVector<std::pair<size_t, const KernelReport *>, 1>> Reports;
@@ -52,8 +69,9 @@ private:
 
 } // namespace
 
-Join::Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts)
-    : Files(Files), Opts(Opts), Before(Files.size()), After(Files.size()) {
+Join::Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts, JoinCache Cache)
+    : Files(Files), Opts(Opts), Cache(Cache), Before(Files.size()),
+      After(Files.size()) {
   for (auto [Index, File] : enumerate(Files)) {
     for (const std::string &Name : File.Exports)
       Definers[Name].push_back(Index);
@@ -236,31 +254,46 @@ static void withdrawProofs(KernelReport &Kernel) {
                            ("not fully checked for faults: " + Why).str()});
 }
 
-Error Join::revisit(size_t File, std::vector<KernelReport> &Kernels,
-                    FileOutcome &Out) {
-  auto IsStale = [&](KernelReport &Kernel) {
-    Change Found = changeOf(File, Kernel);
-    if (Found == Change::NotWorthAnalysing && !Kernel.Sites.empty())
-      Kernel.Gaps.push_back(
-          {GapReason::Budget, Kernel.Loc, Kernel.Name,
-           "not checked again with what other files tell of its launches: " +
-               describe(Limits.Device.FileWork)});
-    return Found == Change::Stale;
-  };
-  SmallVector<KernelReport *> Stale;
-  for (KernelReport &Kernel : Kernels)
-    if (IsStale(Kernel))
-      Stale.push_back(&Kernel);
-  if (Stale.empty())
-    return Error::success();
-  auto DoWithoutCode = [&](KernelReport *Kernel) {
-    if (Kernel->IsIncomplete || !isCovered(File, *Kernel))
-      withdrawProofs(*Kernel);
-  };
-  if (Files[File].Bitcode.empty()) {
-    for_each(Stale, DoWithoutCode);
-    return Error::success();
+bool Join::isStale(size_t File, KernelReport &Kernel) {
+  Change Found = changeOf(File, Kernel);
+  if (Found == Change::NotWorthAnalysing && !Kernel.Sites.empty())
+    Kernel.Gaps.push_back(
+        {GapReason::Budget, Kernel.Loc, Kernel.Name,
+         "not checked again with what other files tell of its launches: " +
+             describe(Limits.Device.FileWork)});
+  return Found == Change::Stale;
+}
+
+void Join::doWithoutCode(size_t File, KernelReport &Kernel) {
+  if (Kernel.IsIncomplete || !isCovered(File, Kernel))
+    withdrawProofs(Kernel);
+}
+
+/// All that analyseAgain reads.
+std::string Join::keyOf(size_t File, ArrayRef<KernelReport *> Stale) {
+  std::string Key = "revisit" + encode(Files[File]) + encode(Opts[File]);
+  for (const KernelReport *Kernel : Stale) {
+    ArrayRef<const Launch *> Launches = After[File][Kernel->Symbol];
+    Key += encode(Kernel->Symbol) + encode(Launches.size());
+    for (const Launch *Each : Launches)
+      Key += encode(Each ? std::optional(*Each) : std::nullopt);
+    for (StringRef Symbol : kernelsBefore(Launches))
+      if (const KernelReport *Earlier = findKernel(File, Symbol))
+        Key += encode(Earlier->Symbol) + encode(Earlier->Footprint);
+    for (const Finding &Each : Kernel->Findings)
+      Key += encode(Confirmed.contains(Each.Key));
   }
+  // An import may have imports of its own.
+  if (!Files[File].Imports.empty())
+    for (const FileFacts &Other : Files)
+      if (any_of(Other.Exports,
+                 [&](StringRef Name) { return Imported.contains(Name); }))
+        Key += encode(Other.File) + encode(Other.Exports) + Other.Bitcode;
+  return Key;
+}
+
+Expected<Revisited> Join::analyseAgain(size_t File,
+                                       ArrayRef<KernelReport *> Stale) {
   LLVMContext Context;
   Expected<std::unique_ptr<Module>> Device =
       unpackModule(Files[File].Bitcode, Context);
@@ -269,23 +302,52 @@ Error Join::revisit(size_t File, std::vector<KernelReport> &Kernels,
   if (Error Bad = linkImports(**Device))
     return Bad;
   ModuleCheck Checker(**Device, Opts[File]);
-  append_range(Out.Findings, Checker.hiddenSyncs());
+  Revisited Result;
+  Result.HiddenSyncs = Checker.hiddenSyncs();
   for (const KernelReport *Kernel : Stale)
     for (StringRef Symbol : kernelsBefore(After[File][Kernel->Symbol]))
       if (const KernelReport *Earlier = findKernel(File, Symbol))
         Checker.know(*Earlier);
-  for (KernelReport *Kernel : Stale) {
-    Function *F = (*Device)->getFunction(Kernel->Symbol);
-    if (!IsStale(*Kernel))
+  for (const KernelReport *Old : Stale) {
+    KernelReport &Kernel = Result.Kernels.emplace_back(*Old);
+    Function *F = (*Device)->getFunction(Kernel.Symbol);
+    if (!isStale(File, Kernel))
       continue;
     if (!F || F->isDeclaration()) {
-      DoWithoutCode(Kernel);
+      doWithoutCode(File, Kernel);
       continue;
     }
-    *Kernel = Checker.check(*F, After[File][Kernel->Symbol]);
-    for (const Finding &Each : Kernel->Findings)
+    Kernel = Checker.check(*F, After[File][Kernel.Symbol]);
+    for (const Finding &Each : Kernel.Findings) {
       Confirmed.insert(Each.Key);
+      Result.Confirmed.push_back(Each.Key);
+    }
   }
+  return Result;
+}
+
+Error Join::revisit(size_t File, std::vector<KernelReport> &Kernels,
+                    FileOutcome &Out) {
+  SmallVector<KernelReport *> Stale;
+  for (KernelReport &Kernel : Kernels)
+    if (isStale(File, Kernel))
+      Stale.push_back(&Kernel);
+  if (Stale.empty() || Files[File].Bitcode.empty()) {
+    for (KernelReport *Kernel : Stale)
+      doWithoutCode(File, *Kernel);
+    return Error::success();
+  }
+  std::string Key = keyOf(File, Stale);
+  auto Result = decode<Revisited>(Cache.Load(Key).value_or(""));
+  if (!Result) {
+    if (Error Bad = analyseAgain(File, Stale).moveInto(Result))
+      return Bad;
+    Cache.Store(Key, encode(*Result));
+  }
+  for (auto [Old, New] : zip_equal(Stale, Result->Kernels))
+    *Old = std::move(New);
+  append_range(Out.Findings, Result->HiddenSyncs);
+  Confirmed.insert_range(Result->Confirmed);
   return Error::success();
 }
 
@@ -377,8 +439,9 @@ ProjectReport Join::run() {
   return Report;
 }
 
-ProjectReport joinFiles(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts) {
-  return Join(Files, Opts).run();
+ProjectReport joinFiles(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts,
+                        JoinCache Cache) {
+  return Join(Files, Opts, Cache).run();
 }
 
 } // namespace cohort

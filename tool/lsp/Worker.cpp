@@ -67,9 +67,9 @@ static std::vector<Unit> analysePartners(const Task &Check,
 
 static Expected<Report> reportOn(ArrayRef<Unit> Units, const Task &Check,
                                  Sources &Text) {
-  Expected<Report> Result =
-      buildReport(Units, joinHere(to_vector(make_pointer_range(Units))),
-                  Check.Config, Text);
+  Expected<Report> Result = buildReport(
+      Units, joinHere(to_vector(make_pointer_range(Units)), Cache()),
+      Check.Config, Text);
   if (!Result)
     return Result;
   if (!Check.Opts.BaselineFile.empty()) {

@@ -2,6 +2,7 @@
 #include "checks/frontend/Lower.h"
 #include "checks/model/Encoding.h"
 #include "tool/support/Files.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -59,7 +60,9 @@ UnitResult analyseUnit(const Unit &U, const LowerJob &Job, const Cache &Store) {
     else
       Result.AbsentPaths.push_back(File);
 
-  FileFacts Facts = analyseFile(std::move(*Lowered), U.Opts);
+  FileFacts Facts = analyseFile(*Lowered, U.Opts);
+  // A worker soon exits, and taking a large module apart is slow.
+  BuryPointer(std::make_unique<LoweredUnit>(std::move(*Lowered)));
 
   Result.Facts = encode(Facts);
   if (Job.Overlays.empty())

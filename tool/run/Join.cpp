@@ -7,7 +7,7 @@ using namespace llvm;
 
 namespace cohort::tool {
 
-ProjectReport joinHere(ArrayRef<const Unit *> Units) {
+ProjectReport joinHere(ArrayRef<const Unit *> Units, const Cache &Store) {
   TimeTraceScope Timer("Join");
   std::vector<FileFacts> Files;
   std::vector<Options> Opts;
@@ -18,7 +18,10 @@ ProjectReport joinHere(ArrayRef<const Unit *> Units) {
     Files.push_back(std::move(*Facts));
     Opts.push_back(U->Opts);
   }
-  return joinFiles(Files, Opts);
+  return joinFiles(
+      Files, Opts,
+      {[&](StringRef Key) { return Store.load(Key); },
+       [&](StringRef Key, StringRef Bytes) { Store.store(Key, Bytes); }});
 }
 
 static Expected<ProjectReport> tryJoin(ArrayRef<const Unit *> Units,
@@ -33,7 +36,7 @@ static Expected<ProjectReport> tryJoin(ArrayRef<const Unit *> Units,
   std::optional<Expected<std::string>> Sent;
   runInChildren(
       1, {1, Seconds * static_cast<double>(Units.size())},
-      [&](size_t) { return encode(joinHere(Units)); },
+      [&](size_t) { return encode(joinHere(Units, Store)); },
       [&](size_t, Expected<std::string> Result) {
         Sent.emplace(std::move(Result));
       },
