@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parents[2]
 GLIBC = (2, 28)
 PLATFORM = "manylinux_{}_{}_x86_64".format(*GLIBC)
 OF_GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread)|ld-linux-x86-64)\.so")
+# It comes first in the link, so that it stands in for the C library's malloc.
+ALLOCATOR = "-Wl,--push-state,--no-as-needed,-ltcmalloc_minimal,--pop-state"
 # Their code is in the program itself, or their headers are beside it.
 LINKED_IN = ("llvmdev", "clangdev")
 
@@ -32,8 +34,10 @@ def build(kit: Path, folder: Path, stage: Path) -> None:
         "CMAKE_CXX_COMPILER": kit / "bin/clang++",
         "CMAKE_C_FLAGS": flags,
         "CMAKE_CXX_FLAGS": flags,
-        "CMAKE_CXX_FLAGS_RELEASE": "-O2 -DNDEBUG",
-        "CMAKE_EXE_LINKER_FLAGS": "-fuse-ld=lld",
+        "CMAKE_CXX_FLAGS_RELEASE": "-O2 -DNDEBUG -flto=thin",
+        "CMAKE_AR": kit / "bin/llvm-ar",
+        "CMAKE_RANLIB": kit / "bin/llvm-ranlib",
+        "CMAKE_EXE_LINKER_FLAGS": f"-fuse-ld=lld -L{kit}/lib {ALLOCATOR}",
         "LLVM_DIR": kit / "lib/cmake/llvm",
         "COHORT_SELF_CONTAINED": "ON",
         "COHORT_BUILD_TESTS": "OFF",
