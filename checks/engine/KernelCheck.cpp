@@ -162,6 +162,9 @@ std::vector<Reported> KernelCheck::searchUnsure(ArrayRef<const Case *> Rivals) {
   for (const Case *Each : Rivals)
     for (const LaunchConfig &Sample : Each->Shapes.Samples)
       ByShape[Sample.Block].emplace_back(Each, &Sample);
+  // One thread has nobody to cooperate with, so it speaks against no fault.
+  if (ByShape.size() > 1)
+    ByShape.erase({1, 1, 1});
   std::optional<std::vector<Reported>> Common;
   for (ArrayRef<Trial> Trials : make_second_range(ByShape)) {
     std::vector<Reported> New;

@@ -207,3 +207,16 @@ __global__ void batches(const float *in, float *out, long total, long rows, long
 void launchBatches(float *f, long total, long rows, long columns, dim3 grid) {
   batches<<<grid, dim3(32, 32)>>>(f, f, total, rows, columns);
 }
+
+// The block may be any power of two. That one thread cannot race is no excuse.
+__global__ void swapNeighbours(int *a) {
+  extern __shared__ int pairs[];
+  pairs[tid] = a[tid];
+  a[tid] = pairs[(tid ^ 1) % blockDim.x]; // expect: missing-sync reads 'pairs[
+}
+void launchPadded(int *a, int n) {
+  int threads = 1;
+  while (threads < n)
+    threads *= 2;
+  swapNeighbours<<<1, threads, threads * sizeof(int)>>>(a);
+}
