@@ -1,6 +1,8 @@
 #include "checks/frontend/Lower.h"
 #include "checks/frontend/Parse.h"
+#include "checks/frontend/pch/HostReuse.h"
 #include "checks/frontend/pch/Prefix.h"
+#include "clang/Frontend/CompilerInvocation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -79,23 +81,13 @@ StringRef SideCompiler::preface() const {
   return Layers.size() == 1 ? StringRef(Stages.Project.Preface) : StringRef();
 }
 
-static bool isCurrent(const PchManifest &Manifest, SourceFiles &Files) {
-  return all_of(Manifest.Inputs,
-                [&](const PchInput &Input) {
-                  return Files.openFileForRead(Input.Path) &&
-                         Files.Read[Input.Path] == Input.Hash;
-                }) &&
-         none_of(Manifest.Absent,
-                 [&](const std::string &Path) { return Files.exists(Path); });
-}
-
 Precompiled SideCompiler::obtain(const Stage &With, const PrefixLayer &Layer) {
   std::string Key = With.Key + '\n' + Layer.Key;
   if (!Layers.empty())
     Key += utostr(Layers.back().Checksum);
 
-  auto IsCurrent = [&](const PchManifest &Manifest) {
-    return isCurrent(Manifest, *openFiles(Layer.Blanked));
+  auto IsCurrent = [&](const Precompiled &Found) {
+    return isCurrent(Found.Manifest, *openFiles(Layer.Blanked));
   };
   auto Build = [&](PchManifest &Manifest) {
     std::string Main = builtinPath("layer" + Twine(Layers.size()));
@@ -160,11 +152,20 @@ SideResult SideCompiler::compileFile(LoweredUnit &Unit,
                                      const std::set<SourceLoc> &Lenient,
                                      bool MayReparse) {
   IntrusiveRefCntPtr<SourceFiles> Files = openFiles(Blanked);
+  ParseRequest Request{Job,
+                       *Stages.Project.Options,
+                       Stages.ToolchainFolders,
+                       Files,
+                       Layers,
+                       preface(),
+                       Job.Compile.File,
+                       Lenient,
+                       MayReparse};
   SideResult Result =
-      compile({Job, *Stages.Project.Options, Stages.ToolchainFolders, Files,
-               Layers, preface(), Job.Compile.File, Lenient, MayReparse},
-              *Unit.Context);
-
+      Job.IsEdited && !Request.Options.getLangOpts().CUDAIsDevice &&
+              Lenient.empty()
+          ? compileOrReuse(Request, Stages.Project.Key, *Unit.Context)
+          : compile(Request, *Unit.Context);
   if (!allowsMoving(Result.Directives))
     return {};
 

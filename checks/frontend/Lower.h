@@ -100,6 +100,8 @@ struct LowerJob {
   /// shareIncludes sets it for a batch. An editor wants one layer in order, of
   /// AllDirectives.
   SharingPlan Shared;
+  /// The file is likely to be lowered again after a small edit.
+  bool IsEdited = false;
 };
 
 /// Fails if the file is missing or is not text, or if Clang refuses the

@@ -301,6 +301,13 @@ void CompileAction::finish() {
                !isLibrary(*Variable);
       });
   Result.Skipped = std::move(Errors.Skipped);
+  const SourceManager &Sources = getCompilerInstance().getSourceManager();
+  for (const FunctionDecl *F : Defined.Functions)
+    if (SourceLocation Name = F->getLocation();
+        F->hasSkippedBody() && !F->isTemplateInstantiation() &&
+        !isa<CXXConstructorDecl>(F) && Name.isFileID() &&
+        Sources.isWrittenInMainFile(Name))
+      Result.SkippedBodies.push_back(Sources.getFileOffset(Name));
   emit(getCompilerInstance(), Defined, Request.Job, Context, Result);
 }
 

@@ -42,6 +42,8 @@ struct SideResult {
   std::vector<Gap> Skipped;
   TemplateSurvey Templates;
   std::vector<DirectiveUse> Directives;
+  /// Where in the main file the functions are named whose bodies were skipped.
+  std::vector<uint32_t> SkippedBodies;
   /// The user's code has host functions, or might have on the host side.
   bool MayHaveHostCode = true;
 };

@@ -199,6 +199,7 @@ int main(int Argc, char **Argv) {
     timeTraceProfilerInitialize(/*TimeTraceGranularity=*/2000, Argv[0]);
   bool Whole = true;
   for (LowerJob &Job : Jobs) {
+    Job.IsEdited = ShareAll;
     if (ShareAll)
       Job.Shared = {{{SharedLayer::AllDirectives}}};
     Whole &= run(Job);

@@ -94,6 +94,7 @@ Expected<View> perform(Task Check) {
   // Precompiling a header that is being edited would be work for nothing.
   if (IsMain || isSaved(Document))
     Job.Shared.InOrder = {{SharedLayer::AllDirectives}};
+  Job.IsEdited = IsMain;
   if (!Main.Result.failed())
     Main.Result = analyseUnit(Main, Job, Cache());
   if (Main.Result.failed())

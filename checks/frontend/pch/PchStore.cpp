@@ -39,6 +39,16 @@ private:
 
 } // namespace
 
+bool isCurrent(const PchManifest &Manifest, SourceFiles &Files) {
+  return all_of(Manifest.Inputs,
+                [&](const PchInput &Input) {
+                  return Files.openFileForRead(Input.Path) &&
+                         Files.Read[Input.Path] == Input.Hash;
+                }) &&
+         none_of(Manifest.Absent,
+                 [&](const std::string &Path) { return Files.exists(Path); });
+}
+
 static void appendWord(std::string &Bytes, uint64_t Word) {
   Bytes.resize(Bytes.size() + WordSize);
   support::endian::write64le(&Bytes[Bytes.size() - WordSize], Word);
@@ -67,7 +77,7 @@ static std::optional<Precompiled> unpack(std::unique_ptr<MemoryBuffer> Stored) {
 
 static std::optional<Precompiled>
 load(const std::string &Path,
-     function_ref<bool(const PchManifest &)> IsCurrent) {
+     function_ref<bool(const Precompiled &)> IsCurrent) {
   int Descriptor = -1;
   if (sys::fs::openFileForRead(Path, Descriptor))
     return std::nullopt;
@@ -81,7 +91,7 @@ load(const std::string &Path,
   if (!Stored)
     return std::nullopt;
   std::optional<Precompiled> Header = unpack(std::move(*Stored));
-  if (!Header || !IsCurrent(Header->Manifest))
+  if (!Header || !IsCurrent(*Header))
     return std::nullopt;
   return Header;
 }
@@ -113,7 +123,7 @@ static void store(const std::string &Path, StringRef Bytes) {
 }
 
 Precompiled findOrBuild(StringRef Folder, StringRef Key,
-                        function_ref<bool(const PchManifest &)> IsCurrent,
+                        function_ref<bool(const Precompiled &)> IsCurrent,
                         function_ref<std::string(PchManifest &)> Build) {
   if (Folder.empty() || sys::fs::create_directories(Folder))
     return build(Build);

@@ -2,6 +2,7 @@
 #ifndef COHORT_CHECKS_FRONTEND_PCH_PCHSTORE_H
 #define COHORT_CHECKS_FRONTEND_PCH_PCHSTORE_H
 
+#include "checks/frontend/SourceFiles.h"
 #include "checks/frontend/pch/MacroRecord.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -37,6 +38,9 @@ struct PchManifest {
   }
 };
 
+/// Whether the files that it names are as they were.
+bool isCurrent(const PchManifest &Manifest, SourceFiles &Files);
+
 struct Precompiled {
   PchManifest Manifest;
   /// What Clang reads. It lies in Storage.
@@ -51,7 +55,7 @@ struct Precompiled {
 /// want the same header, one builds it and the rest wait. A folder that is
 /// unnamed or cannot be written only costs time.
 Precompiled findOrBuild(llvm::StringRef Folder, llvm::StringRef Key,
-                        llvm::function_ref<bool(const PchManifest &)> IsCurrent,
+                        llvm::function_ref<bool(const Precompiled &)> IsCurrent,
                         llvm::function_ref<std::string(PchManifest &)> Build);
 
 } // namespace cohort
