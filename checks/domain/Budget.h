@@ -70,9 +70,6 @@ struct HostBudget {
   /// Steps from one entry function, after which no call that may launch is
   /// followed: its callee is run once more, on unknown arguments.
   size_t EntrySteps = 5'000'000;
-  /// The same for one call of a launcher in another file. That launcher's own
-  /// run, on unknown arguments, then stands for the call.
-  size_t CrossFileSteps = 400'000;
   /// The functions that are running at that point are abandoned once they have
   /// taken these multiples of the entry's steps.
   size_t LauncherOverrunFactor = 2;

@@ -10,7 +10,6 @@
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -229,24 +228,16 @@ Decision CallExecutor::followIntoOtherFile(const CallBase &Call,
                                            const Function &F,
                                            ArrayRef<const Term *> Arguments,
                                            State &S) {
-  HostFunction &Callee = Ctx.Program.describe(F);
-  if (Callee.Overruns > 0)
-    return Decision::TooCostly;
   auto Found = std::tie(Ctx.Notes, Ctx.Leaked, Ctx.Exposed);
   std::tuple<RunNotes, GlobalSet, GlobalSet> Before = Found;
   size_t LaunchCount = Ctx.Launches.size();
   bool HadRunOut = std::exchange(Ctx.Notes.RanOutOfSteps, false);
-  SaveAndRestore Steps(
-      Ctx.Budget,
-      std::min(Ctx.Budget, Terms.Work + Limits.Host.CrossFileSteps));
   State Inside = S;
   Decision Decided = follow(Call, F, Arguments, Inside);
   if (Decided == Decision::TooCostly ||
       (Ctx.isOutOfBudget() && Ctx.Notes.RanOutOfSteps)) {
     Found = std::move(Before);
     Ctx.Launches.resize(LaunchCount);
-    // If the entry's own steps ran out, the callee may not be to blame.
-    Callee.Overruns += Ctx.Budget < Steps.get();
     return Decision::TooCostly;
   }
   Ctx.Notes.RanOutOfSteps |= HadRunOut;
