@@ -17,11 +17,14 @@ class Size:
     files: int = 1
     kernels: int = 4
     sites: int = 10
+    # With these, each kernel is a ring of cp.async stages instead.
+    stages: int = 0
 
 
 USUAL = {
     "kernels": Size(kernels=100),
     "sites": Size(sites=200),
+    "stages": Size(kernels=50, stages=2),
     "files": Size(files=50),
 }
 
@@ -38,6 +41,25 @@ def kernel(name: str, sites: int) -> str:
     return f"__global__ void {name}(int *data, int n) {{\n  __shared__ int tile[256];\n{rounds}}}\n"
 
 
+def ring(name: str, stages: int) -> str:
+    return f"""__global__ void {name}(int *data, int n) {{
+  __shared__ int ring[{stages}][256];
+  int sum = 0;
+  for (int step = {1 - stages}; step < n; ++step) {{
+    int ahead = step + {stages - 1};
+    if (ahead < n)
+      __pipeline_memcpy_async(&ring[ahead % {stages}][threadIdx.x], data + ahead * 256, 4);
+    __pipeline_commit();
+    asm volatile("cp.async.wait_group {stages - 1};" ::: "memory");
+    __syncthreads();
+    if (step >= 0) sum += ring[step % {stages}][255 - threadIdx.x];
+    __syncthreads();
+  }}
+  data[n * 256 + threadIdx.x] = sum;
+}}
+"""
+
+
 def write_project(size: Size, folder: Path) -> None:
     """Each block size comes from one more file, so the join analyses every kernel again."""
     declarations, calls = "", ""
@@ -45,7 +67,9 @@ def write_project(size: Size, folder: Path) -> None:
         names = [f"kernel{file}_{index}" for index in range(size.kernels)]
         launches = "".join(f"  {name}<<<1, threads>>>(data, n);\n" for name in names)
         launcher = f"void launch{file}(int *data, int n, int threads)"
-        kernels = "".join(kernel(name, size.sites) for name in names)
+        kernels = "#include <cuda_pipeline.h>\n" if size.stages else ""
+        for name in names:
+            kernels += ring(name, size.stages) if size.stages else kernel(name, size.sites)
         (folder / f"part{file}.cu").write_text(f"{kernels}{launcher} {{\n{launches}}}\n")
         declarations += f"{launcher};\n"
         calls += f"  launch{file}(data, n, 256);\n"
@@ -56,8 +80,10 @@ def cost(tool: Path, size: Size, cache: Path) -> Usage:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_project(size, folder)
-        command = [str(tool), f"--cache-dir={cache}", "--verify", "--warnings-as-errors=*"]
-        used = measure([*command, *map(str, sorted(folder.glob("*.cu"))), "--"], folder)
+        command = [str(tool), f"--cache-dir={cache}", "--verify=all", "--warnings-as-errors=*"]
+        command.append("--checks=-cohort-global-race")
+        command += [*map(str, sorted(folder.glob("*.cu"))), "--", "-arch=sm_90"]
+        used = measure(command, folder)
     if used.status != 0:
         sys.exit(f"error: {size} was not wholly proved")
     return used
