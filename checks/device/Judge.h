@@ -55,9 +55,9 @@ ArrayFit fitOfArrays(const KernelPlan &Plan, const LaunchConfig &Launched);
 /// Opens the obligation of each sync site, and answers none.
 void openSites(const KernelPlan &Plan, Results &Out);
 
-/// Whether an access that was found out of bounds may do so. A read past the
-/// end of dynamic shared memory cannot: nothing lies there, and the proof of
-/// races takes that memory to have no end.
+/// Whether an access that was found out of bounds may touch another object. A
+/// read past the end of dynamic shared memory cannot: nothing lies there, and
+/// the proof of races takes that memory to have no end.
 bool mayReachOtherObject(const Results &Judged);
 
 } // namespace cohort

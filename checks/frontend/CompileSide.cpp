@@ -189,7 +189,8 @@ static Expected<SideResult> compileWithReparses(Progress &State, Side Which,
     Result.Reparse.applyEdits(State.Job);
     for (const std::string &Path : make_first_range(Result.Reparse.Edits))
       State.HasEditedHeader |= Path != State.Job.Compile.File;
-    State.planLayers(Unit);
+    if (!Result.Reparse.Edits.empty())
+      State.planLayers(Unit);
   }
 }
 

@@ -20,6 +20,11 @@ struct Directive {
   llvm::StringRef header() const;
 };
 
+/// As in "vector" for "<vector>".
+inline llvm::StringRef withoutQuotes(llvm::StringRef Header) {
+  return Header.drop_front().drop_back();
+}
+
 struct FileStart {
   /// The macro of an include guard that opens the file.
   llvm::StringRef Guard;

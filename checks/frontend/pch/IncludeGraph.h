@@ -3,16 +3,12 @@
 #define COHORT_CHECKS_FRONTEND_PCH_INCLUDEGRAPH_H
 
 #include "checks/frontend/SourceFiles.h"
+#include "checks/frontend/pch/Directives.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
 #include <deque>
 
 namespace cohort {
-
-/// As in "vector" for "<vector>".
-inline llvm::StringRef withoutQuotes(llvm::StringRef Header) {
-  return Header.drop_front().drop_back();
-}
 
 class IncludeGraph {
 public:

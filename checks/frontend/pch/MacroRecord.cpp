@@ -134,15 +134,16 @@ void MacroRecord::finish(Preprocessor &PP) {
 bool MacroRecord::allowsMoving(ArrayRef<MovedHeader> Headers,
                                ArrayRef<DirectiveUse> Uses) const {
   for (auto [Header, Own] : zip(Headers, Changed)) {
-    uint64_t Through = xxh3_64bits(Header.Through);
+    uint64_t Through = DirectiveUse::include(Header.Through).Name;
     ArrayRef<DirectiveUse> Before = Uses.take_until([&](DirectiveUse Use) {
       return Use.Does == DirectiveUse::Include && Use.Name == Through;
     });
-    // By DirectiveUse::Kind.
-    std::array<ArrayRef<uint64_t>, 5> Clashing = {Identifiers, Invoked, Macros,
-                                                  Own};
     if (Before.size() == Uses.size())
       return false;
+    // The names with which each DirectiveUse::Kind clashes. An include has
+    // none.
+    std::array<ArrayRef<uint64_t>, 5> Clashing = {Identifiers, Invoked, Macros,
+                                                  Own};
     // Only the last change of a macro counts.
     DenseSet<uint64_t> ChangedLater;
     for (DirectiveUse Use : reverse(Before))

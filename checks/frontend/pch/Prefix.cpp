@@ -23,7 +23,7 @@ bool Prefix::Step::isRedundant(ArrayRef<MovedHeader> Moved) const {
 
 /// Empty if only the system's folders can have it.
 std::string Prefix::findUserHeader(StringRef Header, StringRef Includer) {
-  StringRef Name = Header.drop_front().drop_back();
+  StringRef Name = withoutQuotes(Header);
   if (sys::path::is_absolute(Name))
     return {};
   SmallVector<StringRef> Folders;
@@ -130,8 +130,7 @@ std::vector<PrefixLayer> prefixLayers(const LowerJob &Job,
         continue;
       if (Own.isRedundant(Moved)) {
         if (Layer.Text.empty())
-          Layer.Preceding.push_back(
-              Own.Header.substr(1, Own.Header.size() - 2));
+          Layer.Preceding.emplace_back(withoutQuotes(Own.Header));
         continue;
       }
       Layer.Text += Own.Text;
