@@ -28,3 +28,5 @@ cohort_library(cohortFrontend SOURCES ${sources}
 target_include_directories(cohortFrontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(Invocation.cpp PROPERTIES COMPILE_DEFINITIONS
   COHORT_CLANG_RESOURCE_DIR="${resources}")
+set_source_files_properties(TypeTables.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)

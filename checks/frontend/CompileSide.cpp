@@ -9,7 +9,7 @@ using namespace llvm;
 namespace cohort {
 
 /// The errors that remain after this many are reported as code not parsed.
-static constexpr unsigned MaxReparses = 3;
+static constexpr unsigned MaxReparses = 4;
 
 namespace {
 
@@ -30,7 +30,7 @@ private:
   IntrusiveRefCntPtr<SourceFiles> openFiles(ArrayRef<Overlay> Edits) const;
   Precompiled obtain(const Stage &With, const PrefixLayer &Layer);
   StringRef preface() const;
-  bool allowsMoving(ArrayRef<DirectiveUse> InFile) const;
+  bool allowsMoving(ArrayRef<DirectiveUse> InFile, bool IsWhole) const;
 
   const LowerJob &Job;
   Invocation Stages;
@@ -112,7 +112,8 @@ bool SideCompiler::addLayer(const PrefixLayer &Layer) {
   return true;
 }
 
-bool SideCompiler::allowsMoving(ArrayRef<DirectiveUse> InFile) const {
+bool SideCompiler::allowsMoving(ArrayRef<DirectiveUse> InFile,
+                                bool IsWhole) const {
   std::vector<DirectiveUse> All;
   for (auto [Header, Layer] : zip_equal(drop_begin(Layers), Added)) {
     append_range(All, map_range(Layer->Preceding, DirectiveUse::include));
@@ -121,7 +122,7 @@ bool SideCompiler::allowsMoving(ArrayRef<DirectiveUse> InFile) const {
   append_range(All, InFile);
   return all_of(zip_equal(drop_begin(Layers), Added), [&](auto Each) {
     auto &[Header, Layer] = Each;
-    return Header.Manifest.Macros.allowsMoving(Layer->Moved, All);
+    return Header.Manifest.Macros.allowsMoving(Layer->Moved, All, IsWhole);
   });
 }
 
@@ -138,13 +139,18 @@ SideResult SideCompiler::compileFile(LoweredUnit &Unit,
                        Job.Compile.File,
                        Lenient,
                        MayReparse};
+  auto KeepsMeaning = [&](ArrayRef<DirectiveUse> InFile, bool IsWhole) {
+    return allowsMoving(InFile, IsWhole);
+  };
+  if (any_of(Added, [](auto *Layer) { return !Layer->Moved.empty(); }))
+    Request.MayGoOn = KeepsMeaning;
   SideResult Result =
       Job.IsEdited && !Request.Options.getLangOpts().CUDAIsDevice &&
               Lenient.empty()
           ? compileOrReuse(Request, Stages.Project.Key, *Unit.Context)
           : compile(Request, *Unit.Context);
-  if (!allowsMoving(Result.Directives))
-    return {};
+  if (!Result.IR && Result.Skipped.empty())
+    return Result;
 
   for (const auto &[Path, Hash] : Files->Read)
     Unit.Dependencies.push_back(Path);
@@ -223,7 +229,9 @@ Expected<SideResult> compileSide(Progress &State, Side Which,
   StringRef(Job.Compile.Architecture)
       .split('_')
       .second.consumeInteger(10, Number);
-  Result.IR->addModuleFlag(Module::Warning, "cohort.arch", Number);
+  for (Module *IR : {Result.IR.get(), Result.Trials.get()})
+    if (IR)
+      IR->addModuleFlag(Module::Warning, "cohort.arch", Number);
   return Result;
 }
 

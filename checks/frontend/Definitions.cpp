@@ -17,15 +17,13 @@ void Definitions::add(Decl *D) {
     if (!F->doesThisDeclarationHaveABody() && !F->hasSkippedBody() &&
         !F->isInvalidDecl())
       return;
+    Functions.insert(F);
     if (Forward)
       Forward(F);
-    else
-      Functions.insert(F);
   } else if (auto *Variable = dyn_cast<VarDecl>(D)) {
+    Variables.insert(Variable);
     if (Forward)
       Forward(Variable);
-    else
-      Variables.insert(Variable);
   } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(D)) {
     for (Decl *Member : cast<DeclContext>(D)->noload_decls())
       add(Member);

@@ -22,7 +22,7 @@ struct Definitions {
   llvm::SetVector<clang::FunctionDecl *> Functions;
   llvm::SetVector<clang::VarDecl *> Variables;
   llvm::SetVector<clang::CXXRecordDecl *> VTables;
-  /// Gets each definition that arrives from now on, in place of the lists.
+  /// Also gets each definition that arrives from now on.
   llvm::function_ref<void(clang::Decl *)> Forward;
 
   /// Looks into namespaces and classes.

@@ -86,19 +86,22 @@ static void generate(CodeGenerator &Generator, ASTContext &Context,
       Generator.HandleTopLevelDecl(DeclGroupRef(D));
   };
   Generator.Initialize(Context);
+  // Copies, since what CodeGen loads lengthens the lists.
+  auto Variables = to_vector(Defined.Variables);
+  auto Functions = to_vector(Defined.Functions);
   Defined.Forward = Submit;
-  for (VarDecl *Variable : Defined.Variables) {
+  for (VarDecl *Variable : Variables) {
     if (Variable->isStaticDataMember() && !Variable->isTemplated() &&
         !Variable->isInvalidDecl() && Variable->getMemberSpecializationInfo())
       Generator.HandleCXXStaticMemberVarInstantiation(Variable);
     else
       Submit(Variable);
   }
-  for (FunctionDecl *F : Defined.Functions)
+  for (FunctionDecl *F : Functions)
     Submit(F);
   for (CXXRecordDecl *Class : Defined.VTables)
     Generator.HandleVTable(Class);
-  for (FunctionDecl *F : Defined.Functions)
+  for (FunctionDecl *F : Functions)
     if (isRoot(*F) && (F->hasBody() || F->hasAttr<CUDAGlobalAttr>()))
       Generator.GetAddrOfGlobal(globalOf(*F), /*isForDefinition=*/false);
   Generator.HandleTranslationUnit(Context);
@@ -216,14 +219,13 @@ static void eraseBookkeeping(llvm::Module &IR) {
     F.removeDeadConstantUsers();
 }
 
-void emit(CompilerInstance &Compiler, Definitions &Defined, const LowerJob &Job,
-          LLVMContext &Context, SideResult &Result) {
+std::unique_ptr<llvm::Module> emit(CompilerInstance &Compiler,
+                                   Definitions &Defined, const LowerJob &Job,
+                                   LLVMContext &Context,
+                                   std::vector<Gap> &Skipped) {
   TimeTraceScope Timer("CodeGen");
   ASTContext &AST = Compiler.getASTContext();
-  if (sideOf(AST) == Side::Device)
-    Result.Templates = surveyTemplates(Defined);
-
-  CodeGenErrors Errors(Result.Skipped);
+  CodeGenErrors Errors(Skipped);
   DiagnosticOptions DiagOptions;
   DiagnosticsEngine Engine(DiagnosticIDs::create(), DiagOptions, &Errors,
                            /*ShouldOwnClient=*/false);
@@ -235,10 +237,11 @@ void emit(CompilerInstance &Compiler, Definitions &Defined, const LowerJob &Job,
       Compiler.getCodeGenOpts(), Context);
 
   generate(*Generator, AST, Defined);
-  describeFunctions(*Generator, AST, Job, Result.Skipped);
-  Result.IR = Generator->ReleaseModule();
+  describeFunctions(*Generator, AST, Job, Skipped);
+  std::unique_ptr<llvm::Module> IR = Generator->ReleaseModule();
   Generator.reset();
-  eraseBookkeeping(*Result.IR);
+  eraseBookkeeping(*IR);
+  return IR;
 }
 
 } // namespace cohort

@@ -11,10 +11,11 @@ class CompilerInstance;
 
 namespace cohort {
 
-/// Fills in \p Result, and adds the broken functions that the IR uses to its
-/// Skipped.
-void emit(clang::CompilerInstance &Compiler, Definitions &Defined,
-          const LowerJob &Job, llvm::LLVMContext &Context, SideResult &Result);
+/// Adds the broken functions that the IR uses to \p Skipped.
+std::unique_ptr<llvm::Module> emit(clang::CompilerInstance &Compiler,
+                                   Definitions &Defined, const LowerJob &Job,
+                                   llvm::LLVMContext &Context,
+                                   std::vector<Gap> &Skipped);
 
 } // namespace cohort
 

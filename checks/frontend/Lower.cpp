@@ -33,21 +33,6 @@ static void appendToFile(LowerJob &Job, StringRef Code) {
     Job.Overlays.push_back({Path, ((*Buffer)->getBuffer() + Code).str()});
 }
 
-/// This takes a parse of its own, so that arguments which do not compile cost
-/// the file nothing.
-static void tryTemplates(Progress State, LoweredUnit &Unit) {
-  std::string Code = "\n\n";
-  unsigned Count = 0;
-  for (const TemplateTrial &Trial : Unit.Tried)
-    for (const std::string &Name : Trial.Instantiations)
-      Code += formatv("static void __cohort_try{0}() {{ (void)&{1}; }\n",
-                      ++Count, Name);
-  appendToFile(State.Job, Code);
-  State.planLayers(Unit);
-  if (auto Result = expectedToOptional(compileSide(State, Side::Device, Unit)))
-    Unit.Trials = std::move(Result->IR);
-}
-
 static Error checkIsText(const LowerJob &Job) {
   const std::string &Path = Job.Compile.File;
   auto Buffer = SourceFiles(Job).getBufferForFile(Path);
@@ -113,9 +98,8 @@ Expected<LoweredUnit> lower(const LowerJob &Job) {
   recordSkipped(*Device, Unit);
   if (!Job.Compile.Launches.empty())
     Unit.KernelNames = std::move(Device->Templates.Kernels);
-  Unit.Tried = std::move(Device->Templates.Trials);
-  if (!Unit.Tried.empty())
-    tryTemplates(State, Unit);
+  Unit.Tried = std::move(Device->Tried);
+  Unit.Trials = std::move(Device->Trials);
   Unit.InstantiatedTemplates = std::move(Device->Templates.Instantiated);
   if (hasCode(*Device->IR))
     Unit.Device = std::move(Device->IR);

@@ -1,7 +1,9 @@
 #include "checks/frontend/Parse.h"
 #include "checks/frontend/Emit.h"
 #include "checks/frontend/Origin.h"
+#include "checks/frontend/PlausibleArguments.h"
 #include "checks/frontend/Recovery.h"
+#include "checks/frontend/TypeTables.h"
 #include "checks/frontend/Watcher.h"
 #include "checks/frontend/nvcc/Preprocessing.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -20,18 +22,48 @@ using namespace llvm;
 namespace cohort {
 namespace {
 
+/// The points of a parse at which an action steps in.
+class Milestones {
+public:
+  virtual ~Milestones() = default;
+
+  /// False ends the parse.
+  virtual bool afterDeclaration() { return true; }
+  /// All text is read, and Clang is about to instantiate the function templates
+  /// that were called.
+  virtual void afterText() {}
+  virtual void afterAll() = 0;
+};
+
+/// Clang's one question at that point goes to its external sources.
+class EndOfText final : public ExternalSemaSource {
+public:
+  explicit EndOfText(Milestones &Listener) : Listener(Listener) {}
+
+  void ReadPendingInstantiations(
+      SmallVectorImpl<std::pair<ValueDecl *, SourceLocation>> &) override {
+    Listener.afterText();
+  }
+
+private:
+  Milestones &Listener;
+};
+
 class Recorder final : public SemaConsumer {
 public:
   Recorder(const ParseRequest &Request, Definitions &Defined, Recovery &Errors,
-           std::function<void()> AtEnd)
-      : Request(Request), Defined(Defined), Errors(Errors),
-        AtEnd(std::move(AtEnd)) {}
+           Milestones &Listener)
+      : Request(Request), Defined(Defined), Errors(Errors), Listener(Listener) {
+  }
 
-  void InitializeSema(Sema &S) override { Errors.attach(S, Request.Lenient); }
+  void InitializeSema(Sema &S) override {
+    Errors.attach(S, Request.Lenient);
+    S.addExternalSource(makeIntrusiveRefCnt<EndOfText>(Listener));
+  }
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (Decl *D : Group)
       Defined.add(D);
-    return true;
+    return Listener.afterDeclaration();
   }
   void HandleInlineFunctionDefinition(FunctionDecl *F) override {
     Defined.add(F);
@@ -42,12 +74,13 @@ public:
   void HandleTagDeclDefinition(TagDecl *D) override {
     if (auto *Class = dyn_cast<CXXRecordDecl>(D))
       Errors.fixups().afterClass(*Class);
+    growTypeTables(D->getASTContext());
   }
   void HandleVTable(CXXRecordDecl *Class) override {
     if (!Defined.Forward)
       Defined.VTables.insert(Class);
   }
-  void HandleTranslationUnit(ASTContext &) override { AtEnd(); }
+  void HandleTranslationUnit(ASTContext &) override { Listener.afterAll(); }
 
   /// The host side skips device functions, whose instantiations are most of the
   /// work in a typical file. The device side must read host functions, because
@@ -69,11 +102,11 @@ private:
   const ParseRequest &Request;
   Definitions &Defined;
   Recovery &Errors;
-  std::function<void()> AtEnd;
+  Milestones &Listener;
 };
 
 /// Parses the file, drops what is broken, and calls finish.
-class ParseAction : public ASTFrontendAction {
+class ParseAction : public ASTFrontendAction, private Milestones {
 public:
   explicit ParseAction(const ParseRequest &Request) : Request(Request) {}
 
@@ -84,11 +117,8 @@ protected:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef) override {
-    return std::make_unique<Recorder>(Request, Defined, Errors, [this] {
-      loadRoots();
-      Errors.dropBrokenCode(Defined);
-      finish();
-    });
+    Milestones &Listener = *this;
+    return std::make_unique<Recorder>(Request, Defined, Errors, Listener);
   }
   void ExecuteAction() override;
 
@@ -99,6 +129,7 @@ protected:
   std::vector<DirectiveUse> Directives;
 
 private:
+  void afterAll() override;
   void loadRoots();
 };
 
@@ -144,10 +175,18 @@ public:
 
 private:
   void ExecuteAction() override;
+  bool afterDeclaration() override;
+  void afterText() override;
   void finish() override;
+  bool asksForReparse();
+  void tryTemplates(ArrayRef<const FunctionDecl *> Patterns);
 
   LLVMContext &Context;
   SideResult Result;
+  /// How many directives had been listed when Request.MayGoOn was last asked.
+  size_t Checked = 0;
+  bool IsAbandoned = false;
+  bool TextHadErrors = false;
 };
 
 } // namespace
@@ -184,12 +223,20 @@ void ParseAction::ExecuteAction() {
   watchForHiddenCode(PP, HasHiddenCode);
   if (!Request.Layers.empty()) {
     PP.setPredefines(Request.Preface.str());
-    if (!Request.RecordsMacros)
+    if (Request.MayGoOn ||
+        (getTranslationUnitKind() == TU_Prefix && !Request.RecordsMacros))
       listDirectives(PP, Request.ToolchainFolders, Directives);
     if (Request.Job.Compile.ForNvcc)
       poseAsNvcc(PP);
   }
   ASTFrontendAction::ExecuteAction();
+}
+
+void ParseAction::afterAll() {
+  loadRoots();
+  Errors.dropBrokenCode(Defined);
+  finish();
+  Errors.detach();
 }
 
 void ParseAction::loadRoots() {
@@ -271,23 +318,74 @@ std::string PrecompileAction::takeResult() {
 
 void CompileAction::ExecuteAction() {
   // The predefined macros are set by now, so they keep the file's own standard.
-  if (Request.Job.Compile.UnknownReferences)
+  if (Request.Job.Compile.References == UnknownReferences::Everywhere)
     getCompilerInstance().getLangOpts().CPlusPlus23 = true;
   ParseAction::ExecuteAction();
 }
 
-void CompileAction::finish() {
-  Errors.Reparse.UnknownReferences &= !Request.Job.Compile.UnknownReferences;
+bool CompileAction::afterDeclaration() {
+  // To ask only when the list has doubled keeps the cost linear.
+  if (Request.MayGoOn && Directives.size() > 2 * Checked) {
+    Checked = Directives.size();
+    IsAbandoned |= !Request.MayGoOn(Directives, /*IsWhole=*/false);
+  }
+  return !IsAbandoned;
+}
+
+void CompileAction::afterText() {
+  Sema &Semantics = getCompilerInstance().getSema();
+  IsAbandoned |=
+      Request.MayGoOn && !Request.MayGoOn(Directives, /*IsWhole=*/true);
+  if (IsAbandoned)
+    Semantics.PendingInstantiations.clear();
+  TextHadErrors = !Errors.Skipped.empty();
+  if (Request.Job.Compile.References == UnknownReferences::InInstantiations)
+    getCompilerInstance().getLangOpts().CPlusPlus23 = true;
+}
+
+bool CompileAction::asksForReparse() {
+  ReparseRequest &Wanted = Errors.Reparse;
+  UnknownReferences Now = Request.Job.Compile.References;
+  if (Wanted.References == Now)
+    Wanted.References.reset();
   for (const SourceLoc &Granted : Request.Lenient)
-    Errors.Reparse.Lenient.erase(Granted);
+    Wanted.Lenient.erase(Granted);
+  // C++23 also refuses a few returns that were right before it.
+  if (Wanted.empty() && Now == UnknownReferences::InInstantiations &&
+      !TextHadErrors)
+    Wanted.References = UnknownReferences::Nowhere;
   // A rewrite is always worth another parse. The other requests only avoid
   // errors, so they are worth one only if an error cost some code.
-  if (Request.MayReparse &&
-      (!Errors.Reparse.Edits.empty() ||
-       (!Errors.Reparse.empty() && !Errors.Skipped.empty()))) {
-    Result.Reparse = std::move(Errors.Reparse);
+  if (!Request.MayReparse || Wanted.empty() ||
+      (Wanted.Edits.empty() && Errors.Skipped.empty()))
+    return false;
+  Result.Reparse = std::move(Wanted);
+  return true;
+}
+
+/// The file's own IR is made by now, so arguments that do not compile cost it
+/// nothing.
+void CompileAction::tryTemplates(ArrayRef<const FunctionDecl *> Patterns) {
+  Defined.Functions.remove_if(
+      [](const FunctionDecl *F) { return F->hasAttr<CUDAGlobalAttr>(); });
+  for (const FunctionDecl *Pattern : Patterns)
+    if (auto Trial =
+            instantiatePlausibly(*Pattern, getCompilerInstance().getSema()))
+      Result.Tried.push_back(std::move(*Trial));
+  if (Result.Tried.empty())
+    return;
+  Errors.dropBrokenCode(Defined);
+  if (Request.MayReparse && !Errors.Reparse.Edits.empty()) {
+    Result.Reparse.Edits = std::move(Errors.Reparse.Edits);
     return;
   }
+  Result.Trials = emit(getCompilerInstance(), Defined, Request.Job, Context,
+                       Errors.Skipped);
+}
+
+void CompileAction::finish() {
+  if (IsAbandoned || asksForReparse())
+    return;
   // A precompiled header does not record whether a conditional left code out,
   // so assume that one of the user's did.
   Result.MayHaveHostCode =
@@ -300,7 +398,7 @@ void CompileAction::finish() {
         return Variable->hasInit() && !Variable->isConstexpr() &&
                !isLibrary(*Variable);
       });
-  Result.Skipped = std::move(Errors.Skipped);
+  Result.Skipped = std::exchange(Errors.Skipped, {});
   const SourceManager &Sources = getCompilerInstance().getSourceManager();
   for (const FunctionDecl *F : Defined.Functions)
     if (SourceLocation Name = F->getLocation();
@@ -308,11 +406,18 @@ void CompileAction::finish() {
         !isa<CXXConstructorDecl>(F) && Name.isFileID() &&
         Sources.isWrittenInMainFile(Name))
       Result.SkippedBodies.push_back(Sources.getFileOffset(Name));
-  emit(getCompilerInstance(), Defined, Request.Job, Context, Result);
+  std::vector<const FunctionDecl *> Unused;
+  if (Request.Options.getLangOpts().CUDAIsDevice)
+    Result.Templates = surveyTemplates(Defined, Unused);
+  Result.IR = emit(getCompilerInstance(), Defined, Request.Job, Context,
+                   Result.Skipped);
+  if (!Unused.empty())
+    tryTemplates(Unused);
 }
 
 SideResult CompileAction::takeResult() {
-  Result.Directives = std::move(Directives);
+  if (IsAbandoned)
+    return {};
   if (!Result.IR) {
     Result.Skipped = std::move(Errors.Skipped);
     Result.Skipped.push_back(

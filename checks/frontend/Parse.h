@@ -28,20 +28,26 @@ struct ParseRequest {
   bool MayReparse = false;
   /// Fill in PchManifest::Macros.
   bool RecordsMacros = false;
+  /// Asked now and then with the directives so far, and at last with all. If it
+  /// says no, the parse ends and gives an empty result.
+  llvm::function_ref<bool(llvm::ArrayRef<DirectiveUse>, bool IsWhole)> MayGoOn =
+      nullptr;
 };
 
 /// Gives Clang's bytes, and fills in all of \p Manifest.
 std::string precompile(const ParseRequest &Request, PchManifest &Manifest);
 
 struct SideResult {
-  /// Null if another parse is wanted, or if Clang could not start, which
-  /// Skipped then says.
+  /// Null if Clang could not start, which Skipped then says.
   std::unique_ptr<llvm::Module> IR;
+  /// Unless this is empty, the rest means nothing.
   ReparseRequest Reparse;
   /// The code that did not compile.
   std::vector<Gap> Skipped;
   TemplateSurvey Templates;
-  std::vector<DirectiveUse> Directives;
+  /// See LoweredUnit.
+  std::unique_ptr<llvm::Module> Trials;
+  std::vector<TemplateTrial> Tried;
   /// Where in the main file the functions are named whose bodies were skipped.
   std::vector<uint32_t> SkippedBodies;
   /// The user's code has host functions, or might have on the host side.

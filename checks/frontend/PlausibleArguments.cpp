@@ -2,20 +2,22 @@
 #include "checks/frontend/Origin.h"
 #include "checks/frontend/RawTokens.h"
 #include "clang/AST/DeclTemplate.h"
-#include "llvm/ADT/StringExtras.h"
+#include "clang/Sema/Sema.h"
+#include "clang/Sema/TemplateDeduction.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace llvm;
 
 namespace cohort {
 
-using Choices = std::array<StringRef, 4>;
-static constexpr Choices Types = {"float", "int", "double", "float"};
-static constexpr Choices Sizes = {"128", "32", "256", "512"};
-static constexpr Choices Counts = {"4", "1", "64", "256"};
-static constexpr std::array<Choices, 2> Flags = {
-    {{"true", "false", "true", "false"}, {"true", "true", "false", "false"}}};
+static constexpr size_t TrialCount = 4;
+template <class T> using Choices = std::array<T, TrialCount>;
+static constexpr Choices<unsigned> Sizes = {128, 32, 256, 512};
+static constexpr Choices<unsigned> Counts = {4, 1, 64, 256};
+static constexpr std::array<Choices<bool>, 2> Flags = {
+    {{true, false, true, false}, {true, true, false, false}}};
 /// With more, four trials say too little about the rest.
 static constexpr unsigned MaxNumbers = 3;
 
@@ -56,44 +58,71 @@ NameUses::NameUses(const FunctionDecl &F) {
                   });
 }
 
-std::optional<TemplateTrial> planTrial(const FunctionDecl &Pattern) {
-  const FunctionTemplateDecl *Template = Pattern.getDescribedFunctionTemplate();
-  const SourceManager &Sources = Pattern.getASTContext().getSourceManager();
-  if (!Template || kernelNameOf(Pattern).empty() ||
-      !Sources.isInMainFile(Pattern.getLocation()))
-    return std::nullopt;
+/// Does nothing if the arguments do not fit the template's declaration.
+static void instantiate(FunctionTemplateDecl &Template,
+                        TemplateArgumentListInfo &Arguments, Sema &Semantics) {
+  SourceLocation Loc = Template.getLocation();
+  FunctionDecl *Kernel = nullptr;
+  sema::TemplateDeductionInfo Info(Loc);
+  if (Semantics.DeduceTemplateArguments(&Template, &Arguments, Kernel, Info,
+                                        /*IsAddressOfFunction=*/true) ==
+      TemplateDeductionResult::Success)
+    Semantics.InstantiateFunctionDefinition(Loc, Kernel, /*Recursive=*/true,
+                                            /*DefinitionRequired=*/false,
+                                            /*AtEndOfTU=*/true);
+}
+
+std::optional<TemplateTrial> instantiatePlausibly(const FunctionDecl &Pattern,
+                                                  Sema &Semantics) {
+  ASTContext &Context = Semantics.Context;
+  SourceLocation Loc = Pattern.getLocation();
+  const Choices<QualType> Types = {Context.FloatTy, Context.IntTy,
+                                   Context.DoubleTy, Context.FloatTy};
+  Choices<TemplateArgumentListInfo> Lists;
+  auto AddToEach = [&](function_ref<TemplateArgument(size_t)> Choose) {
+    for (auto [Index, List] : enumerate(Lists))
+      List.addArgument(
+          Semantics.getTrivialTemplateArgumentLoc(Choose(Index), {}, Loc));
+  };
+  auto Number = [&](unsigned Value, QualType Type) {
+    return TemplateArgument(Context, Context.MakeIntValue(Value, Type), Type);
+  };
+
   NameUses Uses(Pattern);
-  const TemplateParameterList &Parameters = *Template->getTemplateParameters();
-  std::array<SmallVector<StringRef>, Types.size()> Lists;
+  FunctionTemplateDecl &Template = *Pattern.getDescribedFunctionTemplate();
+  const TemplateParameterList &Parameters = *Template.getTemplateParameters();
   unsigned NumberCount = 0, FlagCount = 0;
   for (const NamedDecl *Parameter :
        Parameters.asArray().take_front(Parameters.getMinRequiredArguments())) {
     const auto *Value = dyn_cast<NonTypeTemplateParmDecl>(Parameter);
-    const Choices *Own = nullptr;
+    bool IsFlag = Value && Value->getType()->isBooleanType();
     if (isa<TemplateTypeParmDecl>(Parameter) &&
-        !Uses.Scopes.contains(Parameter->getName()))
-      Own = &Types;
-    else if (Value && Value->getType()->isBooleanType() &&
-             FlagCount < Flags.size())
-      Own = &Flags[FlagCount++];
-    else if (Value && !Value->getType()->isBooleanType() &&
-             Value->getType()->isIntegralType(Pattern.getASTContext()) &&
-             ++NumberCount <= MaxNumbers)
-      Own = Uses.Extents.contains(Parameter->getName()) ? &Sizes : &Counts;
-    if (!Own)
+        !Uses.Scopes.contains(Parameter->getName())) {
+      AddToEach([&](size_t Index) { return TemplateArgument(Types[Index]); });
+    } else if (IsFlag && FlagCount < Flags.size()) {
+      AddToEach([&](size_t Index) {
+        return Number(Flags[FlagCount][Index], Context.BoolTy);
+      });
+      ++FlagCount;
+    } else if (Value && !IsFlag && Value->getType()->isIntegralType(Context) &&
+               NumberCount < MaxNumbers) {
+      const Choices<unsigned> &Own =
+          Uses.Extents.contains(Parameter->getName()) ? Sizes : Counts;
+      // Each further number is a step ahead, so that they differ.
+      AddToEach([&](size_t Index) {
+        return Number(Own[(Index + NumberCount) % TrialCount], Context.IntTy);
+      });
+      ++NumberCount;
+    } else {
       return std::nullopt;
-    // Each further number is a step ahead, so that they differ.
-    size_t Ahead = Own == &Sizes || Own == &Counts ? NumberCount - 1 : 0;
-    for (auto [Index, List] : enumerate(Lists))
-      List.push_back((*Own)[(Index + Ahead) % Own->size()]);
+    }
   }
-  TemplateTrial Trial{
-      placeOf(Pattern.getLocation(), Sources), {}, NumberCount > 1};
-  for (ArrayRef<StringRef> List : Lists)
-    if (std::string Name = plainName(Pattern) + "<" + join(List, ", ") + ">";
-        !is_contained(Trial.Instantiations, Name))
-      Trial.Instantiations.push_back(std::move(Name));
-  return Trial;
+  // Clang has left the file's scope, where it declares builtins on first use.
+  SaveAndRestore FileScope(Semantics.TUScope, Semantics.getCurScope());
+  for (TemplateArgumentListInfo &List : Lists)
+    instantiate(Template, List, Semantics);
+  return TemplateTrial{placeOf(Loc, Context.getSourceManager()),
+                       NumberCount > 1};
 }
 
 } // namespace cohort

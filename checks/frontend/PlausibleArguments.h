@@ -7,13 +7,16 @@
 
 namespace clang {
 class FunctionDecl;
+class Sema;
 } // namespace clang
 
 namespace cohort {
 
-/// Nothing unless it is a kernel of the main file, whose parameters are a few
-/// numbers, flags and element types.
-std::optional<TemplateTrial> planTrial(const clang::FunctionDecl &Pattern);
+/// Instantiates it a few times after the parse, but only if its parameters are
+/// a few numbers, flags and element types.
+std::optional<TemplateTrial>
+instantiatePlausibly(const clang::FunctionDecl &Pattern,
+                     clang::Sema &Semantics);
 
 } // namespace cohort
 

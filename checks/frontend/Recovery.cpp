@@ -256,11 +256,11 @@ void Recovery::dropBrokenCode(Definitions &Defined) {
         return F->isInvalidDecl();
       }))
     dropUsersOfBrokenCode(Defined);
-  for (auto &[F, Cause] : Broken)
+  for (auto &[F, Cause] :
+       drop_begin(Broken, std::exchange(Dropped, Broken.size())))
     dropBody(*F, Cause);
   if (Skipped.size() >= MaxNotes)
     Skipped.back().Message += "; further errors are not listed";
-  Semantics = nullptr;
 }
 
 } // namespace cohort

@@ -19,14 +19,16 @@ struct Failure {
 
 class Recovery final : public clang::DiagnosticConsumer {
 public:
-  /// Call it before the parse starts.
+  /// Call these before the parse starts, and when all work on it is over.
   void attach(clang::Sema &S, const std::set<SourceLoc> &Lenient);
+  void detach() { Semantics = nullptr; }
   AstFixups &fixups() { return *Fixups; }
   void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
                         const clang::Diagnostic &Info) override;
   void noteMissingInclude(clang::SourceLocation Loc, llvm::StringRef Name);
 
-  /// Removes all that CodeGen cannot take. Call it when the parse is over.
+  /// Removes all that CodeGen cannot take. Call it when the parse is over, and
+  /// after any further instantiation.
   void dropBrokenCode(Definitions &Defined);
 
   /// What is left out whether or not anything uses it.
@@ -47,6 +49,8 @@ private:
   clang::Sema *Semantics = nullptr;
   std::optional<AstFixups> Fixups;
   llvm::MapVector<clang::FunctionDecl *, Failure> Broken;
+  /// How many of those have lost their bodies.
+  size_t Dropped = 0;
   /// The function that the last error was in.
   const clang::FunctionDecl *Failing = nullptr;
   /// That error was not tolerated, so its notes may show what would avoid it.

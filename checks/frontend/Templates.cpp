@@ -1,8 +1,8 @@
 #include "checks/frontend/Templates.h"
 #include "checks/frontend/Definitions.h"
 #include "checks/frontend/Origin.h"
-#include "checks/frontend/PlausibleArguments.h"
 #include "checks/frontend/RawTokens.h"
+#include "clang/AST/DeclTemplate.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
@@ -37,7 +37,8 @@ static bool isBesideMainFile(const SourceLoc &Loc, const FunctionDecl &F) {
       (sys::path::parent_path(Main.File) + "/").str());
 }
 
-TemplateSurvey surveyTemplates(const Definitions &Defined) {
+TemplateSurvey surveyTemplates(const Definitions &Defined,
+                               std::vector<const FunctionDecl *> &Unused) {
   // A copy, since looking at a function can load further ones into the list.
   std::vector<FunctionDecl *> Functions(Defined.Functions.begin(),
                                         Defined.Functions.end());
@@ -61,8 +62,9 @@ TemplateSurvey surveyTemplates(const Definitions &Defined) {
       Survey.Instantiated.push_back(std::move(Loc));
       continue;
     }
-    if (std::optional<TemplateTrial> Trial = planTrial(*F))
-      Survey.Trials.push_back(std::move(*Trial));
+    if (!Kernel.empty() && F->getDescribedFunctionTemplate() &&
+        F->getASTContext().getSourceManager().isInMainFile(F->getLocation()))
+      Unused.push_back(F);
     // Elsewhere, an unused helper is most likely another project's.
     if (!Kernel.empty() || (isBesideMainFile(Loc, *F) && appearsToSync(*F)))
       Survey.Gaps.push_back(

@@ -3,8 +3,11 @@
 #define COHORT_CHECKS_FRONTEND_TEMPLATES_H
 
 #include "checks/model/Gap.h"
-#include "checks/model/LoweredUnit.h"
 #include <vector>
+
+namespace clang {
+class FunctionDecl;
+} // namespace clang
 
 namespace cohort {
 
@@ -14,12 +17,15 @@ struct TemplateSurvey {
   std::vector<SourceLoc> Instantiated;
   /// The plain names of the user's kernels and kernel templates.
   std::vector<std::string> Kernels;
-  std::vector<TemplateTrial> Trials;
   /// For the uninstantiated that are kernels, or appear to sync.
   std::vector<Gap> Gaps;
 };
 
-TemplateSurvey surveyTemplates(const Definitions &Defined);
+/// Adds to \p Unused the kernel templates of the main file that have no
+/// instantiation.
+TemplateSurvey
+surveyTemplates(const Definitions &Defined,
+                std::vector<const clang::FunctionDecl *> &Unused);
 
 } // namespace cohort
 

@@ -14,8 +14,6 @@ namespace cohort {
 /// A kernel template that is tried with plausible arguments.
 struct TemplateTrial {
   SourceLoc Loc;
-  /// As in "ns::kernel<float, 128>".
-  std::vector<std::string> Instantiations;
   /// It has several integer parameters, which may have to fit each other.
   bool HasRelatedSizes = false;
 };

@@ -222,7 +222,7 @@ bool AstFixups::tolerateDeferred(unsigned Id, FunctionDecl &F) {
 }
 
 void AstFixups::finish(const Definitions &Defined) {
-  for (FunctionDecl *F : WithLooseAssembly)
+  for (FunctionDecl *F : WithLooseAssembly.takeVector())
     anyStatement(F->getBody(), [&](Stmt &S) {
       if (auto *Asm = dyn_cast<GCCAsmStmt>(&S))
         fixInlineAssembly(*Asm, Semantics.Context);

@@ -27,12 +27,9 @@ struct ReparseRequest {
   /// only to a call that it generates code for.
   std::set<SourceLoc> Lenient;
 
-  /// See Compilation::UnknownReferences.
-  bool UnknownReferences = false;
+  std::optional<UnknownReferences> References;
 
-  bool empty() const {
-    return Edits.empty() && Lenient.empty() && !UnknownReferences;
-  }
+  bool empty() const { return Edits.empty() && Lenient.empty() && !References; }
 
   /// Asks for whatever would have prevented this error or note. \p Within is
   /// the function that it is in, if any.

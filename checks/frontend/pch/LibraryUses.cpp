@@ -53,7 +53,9 @@ private:
 
 bool UseCollector::isLikely(const IncludeGraph::Directive &D) const {
   return all_of(D.Needs, [&](StringRef Macro) {
-    return Defined.contains(Macro) || Macro.starts_with("__CUDA") ||
+    return Defined.contains(Macro) ||
+           (Macro.starts_with("__CUDA") &&
+            !Macro.starts_with("__CUDACC_RTC")) ||
            Macro == "__cplusplus" || Macro == "__NVCC__";
   });
 }

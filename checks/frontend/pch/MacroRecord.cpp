@@ -132,14 +132,18 @@ void MacroRecord::finish(Preprocessor &PP) {
 }
 
 bool MacroRecord::allowsMoving(ArrayRef<MovedHeader> Headers,
-                               ArrayRef<DirectiveUse> Uses) const {
+                               ArrayRef<DirectiveUse> Uses,
+                               bool IsWhole) const {
   for (auto [Header, Own] : zip(Headers, Changed)) {
     uint64_t Through = DirectiveUse::include(Header.Through).Name;
     ArrayRef<DirectiveUse> Before = Uses.take_until([&](DirectiveUse Use) {
       return Use.Does == DirectiveUse::Include && Use.Name == Through;
     });
-    if (Before.size() == Uses.size())
-      return false;
+    if (Before.size() == Uses.size()) {
+      if (IsWhole)
+        return false;
+      continue;
+    }
     // The names with which each DirectiveUse::Kind clashes. An include has
     // none.
     std::array<ArrayRef<uint64_t>, 5> Clashing = {Identifiers, Invoked, Macros,

@@ -49,9 +49,10 @@ struct MacroRecord {
   void finish(clang::Preprocessor &PP);
 
   /// Whether \p Uses include each of \p Headers, and before that neither change
-  /// a macro that it would see nor test one that it changes.
+  /// a macro that it would see nor test one that it changes. Without \p
+  /// IsWhole, more uses will follow.
   bool allowsMoving(llvm::ArrayRef<MovedHeader> Headers,
-                    llvm::ArrayRef<DirectiveUse> Uses) const;
+                    llvm::ArrayRef<DirectiveUse> Uses, bool IsWhole) const;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.Identifiers, S.Invoked, S.Macros, S.Changed);
