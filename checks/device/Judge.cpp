@@ -88,11 +88,12 @@ Results judgeKernel(const KernelPlan &Plan, const Question &Asked,
 
   Out.IsSupplied = Asked.Supplied;
   openSites(Plan, Out);
-  Out.Exhausted = execute(Out.Traced, Plan, Asked.Launched);
+  uint32_t TermCount = 0;
+  Out.Exhausted =
+      executePresuming(Out.Traced, Plan, Asked.Launched, Engine, TermCount);
   if (Out.Exhausted)
     return Out;
-  Out.TraceTerms = Out.Traced->Pool.size();
-  presumeLoads(Out.Traced, Engine);
+  Out.TraceTerms = TermCount;
   Inquiry Kernel(Out, Asked.Search, Engine);
   answerSites(Kernel);
   if (Asked.Search) {

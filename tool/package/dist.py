@@ -11,6 +11,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import profiles
+
 ROOT = Path(__file__).resolve().parents[2]
 GLIBC = (2, 28)
 PLATFORM = "manylinux_{}_{}_x86_64".format(*GLIBC)
@@ -25,7 +27,7 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def build(kit: Path, folder: Path, stage: Path) -> None:
+def build(kit: Path, folder: Path, stage: Path, profile_flags: str) -> None:
     flags = f"--sysroot={kit}/x86_64-conda-linux-gnu/sysroot -ffile-prefix-map={ROOT}/="
     settings = {
         "CMAKE_BUILD_TYPE": "Release",
@@ -34,10 +36,10 @@ def build(kit: Path, folder: Path, stage: Path) -> None:
         "CMAKE_CXX_COMPILER": kit / "bin/clang++",
         "CMAKE_C_FLAGS": flags,
         "CMAKE_CXX_FLAGS": flags,
-        "CMAKE_CXX_FLAGS_RELEASE": "-O2 -DNDEBUG -flto=thin",
+        "CMAKE_CXX_FLAGS_RELEASE": f"-O2 -DNDEBUG -flto=thin {profile_flags}",
         "CMAKE_AR": kit / "bin/llvm-ar",
         "CMAKE_RANLIB": kit / "bin/llvm-ranlib",
-        "CMAKE_EXE_LINKER_FLAGS": f"-fuse-ld=lld -L{kit}/lib {ALLOCATOR}",
+        "CMAKE_EXE_LINKER_FLAGS": f"-fuse-ld=lld -Wl,--emit-relocs -L{kit}/lib {ALLOCATOR}",
         "LLVM_DIR": kit / "lib/cmake/llvm",
         "COHORT_SELF_CONTAINED": "ON",
         "COHORT_BUILD_TESTS": "OFF",
@@ -116,7 +118,13 @@ def main() -> None:
     for folder in (out, stage, scratch):
         shutil.rmtree(folder, ignore_errors=True)
     out.mkdir(parents=True)
-    build(kit, work, stage)
+    counts, profile = work / "counts", work / "cohort.profdata"
+    build(kit, work / "counting", stage, profiles.COUNTING_FLAGS.format(counts))
+    shutil.rmtree(counts, ignore_errors=True)
+    profiles.record_for_compiler(stage / "bin/cohort-tidy", counts, profile)
+    build(kit, work / "final", stage, f"-fprofile-use={profile} -Wno-backend-plugin")
+    shutil.copy(stage / "bin/cohort-tidy", stage / "bin/pgo")
+    profiles.lay_out("llvm-bolt-22", stage / "bin/cohort-tidy", work)
     add_notices(kit, bundle_libraries(kit, stage), stage)
     version = output_of(stage / "bin/cohort-tidy", "--version").split()[1]
     name = f"cohort-{version}-linux-x86_64"

@@ -9,9 +9,14 @@
 
 namespace cohort {
 
-/// Executes the kernel again with the loads that seem disturbed taken for
-/// settled, and keeps that trace if they are then proved not to race.
-void presumeLoads(std::unique_ptr<Trace> &Traced, Solver &Engine);
+/// Executes the kernel with the loads that seem disturbed taken for settled,
+/// and again without those that are not then proved free of races. Returns the
+/// limit that cut the trace short, if any. \p TermCount is what execution
+/// itself made.
+const Limit *executePresuming(std::unique_ptr<Trace> &Out,
+                              const KernelPlan &Plan,
+                              const LaunchConfig &Launched, Solver &Engine,
+                              uint32_t &TermCount);
 
 /// Looks for races, and with \p Prove also answers Property::NoRaces.
 void judgeRaces(Inquiry &Kernel, bool Prove);

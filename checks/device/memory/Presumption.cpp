@@ -44,28 +44,33 @@ static DenseSet<const Instruction *> racingLoads(const Trace &Traced,
   return Racing;
 }
 
-void presumeLoads(std::unique_ptr<Trace> &Traced, Solver &Engine) {
+const Limit *executePresuming(std::unique_ptr<Trace> &Out,
+                              const KernelPlan &Plan,
+                              const LaunchConfig &Launched, Solver &Engine,
+                              uint32_t &TermCount) {
+  LoadTrust Trust;
   // What mbarriers order cannot be proved yet.
-  if (!Traced->Plan.hasAccesses() || any_of(Traced->Events, [](const Event &E) {
-        return E.What->isMbarrier();
-      }))
-    return;
-  LoadTrust Trust = Traced->Trust;
-  Trust.Presumed = Traced->DisturbedLoads;
-
-  for (unsigned Round = 0;
-       Round < Limits.Device.Presumptions && !Trust.Presumed.empty(); ++Round) {
-    std::unique_ptr<Trace> Trial;
-    if (execute(Trial, Traced->Plan, Traced->Launched, Trust))
-      return;
-    DenseSet<const Instruction *> Racing = racingLoads(*Trial, Engine);
-    if (Trial->Pool.exhausted())
-      return;
-    if (Racing.empty()) {
-      Traced = std::move(Trial);
-      return;
-    }
-    set_subtract(Trust.Presumed, Racing);
+  Trust.PresumesDisturbed =
+      Plan.hasAccesses() &&
+      none_of(Plan.primitives(), [&](const Instruction *I) {
+        return Plan.code().primitiveOf(*I)->isMbarrier();
+      });
+  for (unsigned Round = 1;; ++Round) {
+    const Limit *Spent = execute(Out, Plan, Launched, Trust);
+    TermCount = Out->Pool.size();
+    Out->Trust.PresumesDisturbed = false;
+    if (Out->Trust.Presumed.empty())
+      return Spent;
+    Trust = {};
+    if (Spent)
+      continue;
+    DenseSet<const Instruction *> Racing = racingLoads(*Out, Engine);
+    if (Out->Pool.exhausted())
+      continue;
+    if (Racing.empty())
+      return nullptr;
+    if (Round < Limits.Device.Presumptions)
+      Trust.Presumed = set_difference(Out->Trust.Presumed, Racing);
   }
 }
 

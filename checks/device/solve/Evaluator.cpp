@@ -241,10 +241,9 @@ Outcome Evaluator::value(TermRef T, Actor Who) {
     return sum(T, Who);
   // Threads that agree on a value need not agree on whether it is defined.
   Actor Leader = leader(T, Who);
-  uint64_t Key =
-      uint64_t{T->Id} << 16 | (T->has(MayBeUndefined) ? Who : Leader);
-  if (auto Found = Known.find(Key); Found != Known.end())
-    return Found->second;
+  Actor Owner = T->has(MayBeUndefined) ? Who : Leader;
+  if (const Outcome *Found = Known.find(T, Owner))
+    return *Found;
   if (--Fuel < 0)
     return {};
   Outcome Result = compute(T, Who);
@@ -258,7 +257,8 @@ Outcome Evaluator::value(TermRef T, Actor Who) {
     if (auto Chosen = Given.Chosen.find({T, Leader});
         Chosen != Given.Chosen.end())
       Result = Outcome::of(Chosen->second);
-  return Known[Key] = Result;
+  Known.set(T, Owner, Result);
+  return Result;
 }
 
 Reach Evaluator::reach(TermRef Truth) {

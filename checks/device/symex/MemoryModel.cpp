@@ -136,6 +136,28 @@ Stability MemoryModel::stabilityOf(const Access &A, TermRef Address) const {
              : Found;
 }
 
+/// Where no two threads are known to share an address, a write in between takes
+/// no uniformity away.
+bool MemoryModel::readApart(const Access &A, TermRef Address, Stability Found,
+                            TermRef Who) const {
+  return Pool.threads() > 1 &&
+         (Pool.uniformity(Address).Threads->Classes == Pool.threads() ||
+          (spaceOf(A, Address) == Space::Shared && isUnstable(Found) &&
+           Who->Members->size() == 1));
+}
+
+void MemoryModel::noteIfDisturbed(const Access &A, TermRef Address,
+                                  TermRef Who) {
+  if (spaceOf(A, Address) != Space::Shared ||
+      (!Plan.isDecisive(*A.At) && !Plan.steersAccess(*A.At)))
+    return;
+  if (Stability Found = stabilityOf(A, Address);
+      isUnstable(Found) && !readApart(A, Address, Found, Who) &&
+      isPlainSharedLoad(A, Address))
+    (Out.Trust.PresumesDisturbed ? Out.Trust.Presumed : Out.DisturbedLoads)
+        .insert(A.At);
+}
+
 TermRef MemoryModel::loadLocal(const Access &A, TermRef Address, uint64_t Size,
                                TermRef Who) {
   if (Address->isConstant())
@@ -181,15 +203,7 @@ TermRef MemoryModel::loadScalar(const Access &A, TermRef Address, uint64_t Size,
   // The searches in global memory need only to know which loads are alike.
   if (Plan.global() && Kind == Space::Global && Found != Stability::ReadOnly)
     Found = Stability::Fresh;
-  // Where no two threads are known to share an address, a write in between
-  // takes no uniformity away.
-  bool Apart = Pool.threads() > 1 &&
-               (Pool.uniformity(Address).Threads->Classes == Pool.threads() ||
-                (Kind == Space::Shared && isUnstable(Found) &&
-                 Who->Members->size() == 1));
-  if (isUnstable(Found) && !Apart && isPlainSharedLoad(A, Address) &&
-      (Plan.isDecisive(*A.At) || Plan.steersAccess(*A.At)))
-    Out.DisturbedLoads.insert(A.At);
+  bool Apart = readApart(A, Address, Found, Who);
   if (Found == Stability::Changing && !Apart)
     return Pool.input({Bits, Classes.perThread(), From, Data});
   if (Found == Stability::Doubtful && !Apart)
@@ -305,6 +319,7 @@ TermRef MemoryModel::load(const Access &A, Type *Whole, TermRef Who) {
   bool Atomic = A.Ordered && (!isa<LoadInst>(A.At) || A.At->isAtomic()) &&
                 (!Plan.code().primitiveOf(*A.At) ||
                  Plan.code().primitiveOf(*A.At)->Kind == Prim::Atomic);
+  noteIfDisturbed(A, Address, Who);
   if (Kind == Space::Shared || Plan.spins(*A.At) || isTracked(A, Kind))
     recordAccess(A, Atomic ? Prim::Atomic : Prim::Read, Address,
                  Pool.constant(Layout.getTypeStoreSize(Whole), 32), Who);
@@ -374,10 +389,13 @@ void MemoryModel::copy(ArrayRef<Access> Both, TermRef Size, TermRef Who) {
   TermRef Source = Values.valueOf(From.Pointer),
           Target = Values.valueOf(To.Pointer);
   bool Fills = Both.size() == 1;
+  bool IsFollowed = spaceOf(To, Target) == Space::Local && Size->isConstant();
+  if (!Fills && IsFollowed)
+    noteIfDisturbed(From, Source, Who);
   if (!Fills && (spaceOf(From, Source) == Space::Shared ||
                  isTracked(From, spaceOf(From, Source))))
     recordAccess(From, Prim::Read, Source, Size, Who);
-  if (spaceOf(To, Target) != Space::Local || !Size->isConstant())
+  if (!IsFollowed)
     return store(To, Prim::Write, nullptr, Size, Who);
   LocalMemory::Range Where{uint64_t(Target->Number), uint64_t(Size->Number)};
   if (!Fills && Target->isConstant() && Source->isConstant() &&

@@ -31,6 +31,9 @@ private:
   Space exposureOf(const Access &A, TermRef Address) const;
   bool isPlainSharedLoad(const Access &A, TermRef Address) const;
   bool isPresumed(const Access &A, TermRef Address) const;
+  bool readApart(const Access &A, TermRef Address, Stability Found,
+                 TermRef Who) const;
+  void noteIfDisturbed(const Access &A, TermRef Address, TermRef Who);
   Stability stabilityOf(const Access &A, TermRef Address) const;
   bool isTracked(const Access &A, Space Kind) const;
   TermRef ticket(const llvm::Instruction &I);

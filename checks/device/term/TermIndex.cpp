@@ -1,4 +1,7 @@
 #include "checks/device/term/TermIndex.h"
+#include "checks/device/term/Term.h"
+
+using namespace llvm;
 
 namespace cohort {
 
@@ -26,25 +29,26 @@ static bool isSame(const Term &A, const Term &B) {
          A.Operands == B.Operands && A.Factors == B.Factors;
 }
 
-void TermIndex::grow() {
-  std::vector<Entry> Old =
-      std::exchange(Entries, std::vector<Entry>(4 * Entries.size()));
-  size_t Mask = Entries.size() - 1;
+void TermIndex::grow(BumpPtrAllocator &Memory) {
+  ArrayRef<Entry> Old(Entries, Capacity);
+  Capacity = Capacity == 0 ? 2 : 4 * Capacity;
+  Entries = Memory.Allocate<Entry>(Capacity);
+  std::uninitialized_default_construct_n(Entries, Capacity);
+  uint32_t Mask = Capacity - 1;
   for (const Entry &Each : Old) {
     if (!Each.Known)
       continue;
-    size_t At = Each.Hash & Mask;
+    uint32_t At = Each.Hash & Mask;
     while (Entries[At].Known)
       At = (At + 1) & Mask;
     Entries[At] = Each;
   }
 }
 
-TermRef &TermIndex::placeFor(const Term &Shape) {
-  if (2 * Used >= Entries.size())
-    grow();
-  uint32_t Hash = hashOf(Shape);
-  size_t Mask = Entries.size() - 1, At = Hash & Mask;
+TermRef &TermIndex::placeFor(const Term &Shape, BumpPtrAllocator &Memory) {
+  if (4 * Used >= 3 * Capacity)
+    grow(Memory);
+  uint32_t Hash = hashOf(Shape), Mask = Capacity - 1, At = Hash & Mask;
   for (; Entries[At].Known; At = (At + 1) & Mask)
     if (Entries[At].Hash == Hash && isSame(*Entries[At].Known, Shape))
       return Entries[At].Known;

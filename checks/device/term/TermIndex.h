@@ -1,29 +1,34 @@
-// Finds a term by its identifying fields. Symbolic execution spends more time
-// here than anywhere else. Unlike DenseSet, this keeps each hash beside its
-// pointer, so neither a probe nor growing has to read other terms.
+// Finds a term by its identifying fields. Each term indexes those whose newest
+// operand it is. That operand was mostly made or used just before, so its small
+// table is in the processor's cache, as one table of all terms would not be.
 #ifndef COHORT_CHECKS_DEVICE_TERM_TERMINDEX_H
 #define COHORT_CHECKS_DEVICE_TERM_TERMINDEX_H
 
-#include "checks/device/term/Term.h"
+#include "llvm/Support/Allocator.h"
 
 namespace cohort {
+
+struct Term;
 
 class TermIndex {
 public:
   /// The term that equals \p Shape. If that is null, the caller sets it before
-  /// the next call.
-  TermRef &placeFor(const Term &Shape);
+  /// the next call. The table grows in \p Memory.
+  const Term *&placeFor(const Term &Shape, llvm::BumpPtrAllocator &Memory);
 
 private:
+  /// With the hash at hand, neither a probe nor growing reads other terms.
   struct Entry {
-    TermRef Known = nullptr;
+    const Term *Known = nullptr;
     uint32_t Hash = 0;
   };
 
-  void grow();
+  void grow(llvm::BumpPtrAllocator &Memory);
 
-  std::vector<Entry> Entries = std::vector<Entry>(512);
-  size_t Used = 0;
+  Entry *Entries = nullptr;
+  /// A power of two, or 0.
+  uint32_t Capacity = 0;
+  uint32_t Used = 0;
 };
 
 } // namespace cohort

@@ -38,6 +38,7 @@ TermStore::TermStore(unsigned Threads)
 Term *TermStore::allocate(const Term &Shape) {
   Term *T = new (Memory) Term(Shape);
   T->Id = Count++;
+  T->Users = {};
   if (!Shape.Operands.empty())
     T->Operands = T->Operands.copy(Memory);
   if (!Shape.Factors.empty())
@@ -46,7 +47,10 @@ Term *TermStore::allocate(const Term &Shape) {
 }
 
 TermRef TermStore::intern(const Term &Shape) {
-  TermRef &Known = Interned.placeFor(Shape);
+  const TermRef *Newest = max_element(
+      Shape.Operands, [](TermRef A, TermRef B) { return A->Id < B->Id; });
+  TermIndex &Index = Shape.Operands.empty() ? Leaves : (*Newest)->Users;
+  TermRef &Known = Index.placeFor(Shape, Memory);
   if (Known)
     return Known;
   Term *T = allocate(Shape);

@@ -4,7 +4,6 @@
 #ifndef COHORT_CHECKS_DEVICE_TERM_TERMSTORE_H
 #define COHORT_CHECKS_DEVICE_TERM_TERMSTORE_H
 
-#include "checks/device/term/TermIndex.h"
 #include "checks/device/term/UniformityAnalysis.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
@@ -101,7 +100,8 @@ private:
   Partitions Classes;
   UniformityAnalysis Uniformities;
   llvm::BumpPtrAllocator Memory;
-  TermIndex Interned;
+  /// The terms with no operands.
+  TermIndex Leaves;
   /// The latest constant of each hash, which spares most of them the index.
   std::array<TermRef, 512> Constants{};
   std::deque<Table> Tables;

@@ -65,6 +65,8 @@ struct LoadTrust {
   llvm::DenseSet<const llvm::Instruction *> Distrusted;
   /// These are taken not to race, which then has to be proved.
   llvm::DenseSet<const llvm::Instruction *> Presumed;
+  /// Execution adds to those each load that it would list as disturbed.
+  bool PresumesDisturbed = false;
 };
 
 /// A condition on which threads or blocks may disagree.
