@@ -9,7 +9,7 @@ using namespace llvm;
 namespace cohort {
 
 /// The errors that remain after this many are reported as code not parsed.
-static constexpr unsigned MaxReparses = 4;
+static constexpr unsigned MaxReparses = 6;
 
 namespace {
 
@@ -24,7 +24,7 @@ public:
   bool addLayer(const PrefixLayer &Layer);
   /// Gives nothing if the order of the moved headers turns out to matter.
   SideResult compileFile(LoweredUnit &Unit, const std::set<SourceLoc> &Lenient,
-                         bool MayReparse);
+                         unsigned Round);
 
 private:
   IntrusiveRefCntPtr<SourceFiles> openFiles(ArrayRef<Overlay> Edits) const;
@@ -128,7 +128,7 @@ bool SideCompiler::allowsMoving(ArrayRef<DirectiveUse> InFile,
 
 SideResult SideCompiler::compileFile(LoweredUnit &Unit,
                                      const std::set<SourceLoc> &Lenient,
-                                     bool MayReparse) {
+                                     unsigned Round) {
   IntrusiveRefCntPtr<SourceFiles> Files = openFiles(Blanked);
   ParseRequest Request{Job,
                        *Stages.Project.Options,
@@ -138,7 +138,8 @@ SideResult SideCompiler::compileFile(LoweredUnit &Unit,
                        preface(),
                        Job.Compile.File,
                        Lenient,
-                       MayReparse};
+                       Round < MaxReparses,
+                       Round == 0};
   auto KeepsMeaning = [&](ArrayRef<DirectiveUse> InFile, bool IsWhole) {
     return allowsMoving(InFile, IsWhole);
   };
@@ -187,8 +188,7 @@ static Expected<SideResult> compileWithReparses(Progress &State, Side Which,
     for (const PrefixLayer &Layer : State.Shared)
       if (!Compiler.addLayer(Layer))
         break;
-    SideResult Result =
-        Compiler.compileFile(Unit, State.Lenient, Round < MaxReparses);
+    SideResult Result = Compiler.compileFile(Unit, State.Lenient, Round);
     if (Result.Reparse.empty())
       return Result;
     State.Lenient.merge(Result.Reparse.Lenient);

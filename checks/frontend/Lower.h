@@ -35,15 +35,6 @@ struct Overlay {
   }
 };
 
-/// Where a constant expression may name a reference to an unknown object, as it
-/// may anywhere with nvcc. Clang allows that only with the rest of C++23, which
-/// parses some code differently. Instantiations parse nothing.
-enum class UnknownReferences : uint8_t {
-  Nowhere,
-  InInstantiations,
-  Everywhere
-};
-
 /// What a file is compiled as. With the text of the files that it reads, this
 /// decides the result, so it can key a cache.
 struct Compilation {
@@ -61,14 +52,15 @@ struct Compilation {
   bool ForNvcc = true;
   /// The kernels of CUB's and Thrust's device algorithms count as the user's.
   bool LibraryKernels = false;
-  /// Lowering changes this where it meets the need.
-  UnknownReferences References = UnknownReferences::InInstantiations;
+  /// A constant expression may name a reference to an unknown object, as it may
+  /// with nvcc and in C++23. Lowering sets this where it meets the need.
+  bool UnknownReferences = false;
   /// These are added to the file, if it has their kernels.
   std::vector<StatedLaunch> Launches = {};
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.File, S.Directory, S.Arguments, S.Architecture, S.Cuda, S.ForNvcc,
-          S.LibraryKernels, S.References, S.Launches);
+          S.LibraryKernels, S.UnknownReferences, S.Launches);
   }
 };
 

@@ -178,7 +178,8 @@ private:
   bool afterDeclaration() override;
   void afterText() override;
   void finish() override;
-  bool asksForReparse();
+  bool isPastRewrites();
+  void askForReparse();
   void tryTemplates(ArrayRef<const FunctionDecl *> Patterns);
 
   LLVMContext &Context;
@@ -186,7 +187,6 @@ private:
   /// How many directives had been listed when Request.MayGoOn was last asked.
   size_t Checked = 0;
   bool IsAbandoned = false;
-  bool TextHadErrors = false;
 };
 
 } // namespace
@@ -220,6 +220,7 @@ void ParseAction::ExecuteAction() {
   Preprocessor &PP = getCompilerInstance().getPreprocessor();
   surviveMissingIncludes(PP, Errors);
   ignoreLoopPragmas(PP);
+  ignoreDiagnosticPragmas(PP);
   watchForHiddenCode(PP, HasHiddenCode);
   if (!Request.Layers.empty()) {
     PP.setPredefines(Request.Preface.str());
@@ -279,7 +280,12 @@ void PrecompileAction::finish() {
   if (Request.RecordsMacros)
     Manifest.Macros.finish(getCompilerInstance().getPreprocessor());
   // Every later parse would load all these functions, only to find no errors.
-  getCompilerInstance().getSema().DeclsToCheckForDeferredDiags.clear();
+  Sema &Semantics = getCompilerInstance().getSema();
+  Semantics.DeclsToCheckForDeferredDiags.clear();
+  // It would load these to warn that they are unused.
+  auto &Unused = Semantics.UnusedFileScopedDecls;
+  Unused.erase(Unused.begin(nullptr, /*LocalOnly=*/true), Unused.end());
+  Semantics.UnusedLocalTypedefNameCandidates.clear();
   Output->IsWanted = true;
   // The writer would refuse to go on after an error.
   getCompilerInstance().getDiagnostics().Reset(/*soft=*/true);
@@ -318,9 +324,18 @@ std::string PrecompileAction::takeResult() {
 
 void CompileAction::ExecuteAction() {
   // The predefined macros are set by now, so they keep the file's own standard.
-  if (Request.Job.Compile.References == UnknownReferences::Everywhere)
+  if (Request.Job.Compile.UnknownReferences)
     getCompilerInstance().getLangOpts().CPlusPlus23 = true;
   ParseAction::ExecuteAction();
+}
+
+/// Whether the parser has left each header that needs a rewrite.
+bool CompileAction::isPastRewrites() {
+  const PreprocessorLexer *Lexer =
+      getCompilerInstance().getPreprocessor().getCurrentFileLexer();
+  OptionalFileEntryRef File = Lexer ? Lexer->getFileEntry() : std::nullopt;
+  const auto &Edits = Errors.Reparse.Edits;
+  return !Edits.empty() && File && !Edits.count(File->getName().str());
 }
 
 bool CompileAction::afterDeclaration() {
@@ -329,38 +344,28 @@ bool CompileAction::afterDeclaration() {
     Checked = Directives.size();
     IsAbandoned |= !Request.MayGoOn(Directives, /*IsWhole=*/false);
   }
-  return !IsAbandoned;
+  if (Request.IsFirstTry && isPastRewrites() && Result.Reparse.empty())
+    askForReparse();
+  return !IsAbandoned && Result.Reparse.empty();
 }
 
 void CompileAction::afterText() {
-  Sema &Semantics = getCompilerInstance().getSema();
   IsAbandoned |=
       Request.MayGoOn && !Request.MayGoOn(Directives, /*IsWhole=*/true);
-  if (IsAbandoned)
-    Semantics.PendingInstantiations.clear();
-  TextHadErrors = !Errors.Skipped.empty();
-  if (Request.Job.Compile.References == UnknownReferences::InInstantiations)
-    getCompilerInstance().getLangOpts().CPlusPlus23 = true;
+  if (IsAbandoned || (Request.MayReparse && !Errors.Reparse.Edits.empty()))
+    getCompilerInstance().getSema().PendingInstantiations.clear();
 }
 
-bool CompileAction::asksForReparse() {
+/// Sets Result.Reparse if another parse is worth it.
+void CompileAction::askForReparse() {
   ReparseRequest &Wanted = Errors.Reparse;
-  UnknownReferences Now = Request.Job.Compile.References;
-  if (Wanted.References == Now)
-    Wanted.References.reset();
+  Wanted.UnknownReferences &= !Request.Job.Compile.UnknownReferences;
   for (const SourceLoc &Granted : Request.Lenient)
     Wanted.Lenient.erase(Granted);
-  // C++23 also refuses a few returns that were right before it.
-  if (Wanted.empty() && Now == UnknownReferences::InInstantiations &&
-      !TextHadErrors)
-    Wanted.References = UnknownReferences::Nowhere;
-  // A rewrite is always worth another parse. The other requests only avoid
-  // errors, so they are worth one only if an error cost some code.
-  if (!Request.MayReparse || Wanted.empty() ||
-      (Wanted.Edits.empty() && Errors.Skipped.empty()))
-    return false;
-  Result.Reparse = std::move(Wanted);
-  return true;
+  // A rewrite always is. The other requests only avoid errors, so they are
+  // worth one only if an error cost some code.
+  if (Request.MayReparse && (!Wanted.Edits.empty() || !Errors.Skipped.empty()))
+    Result.Reparse = Wanted;
 }
 
 /// The file's own IR is made by now, so arguments that do not compile cost it
@@ -384,7 +389,8 @@ void CompileAction::tryTemplates(ArrayRef<const FunctionDecl *> Patterns) {
 }
 
 void CompileAction::finish() {
-  if (IsAbandoned || asksForReparse())
+  askForReparse();
+  if (IsAbandoned || !Result.Reparse.empty())
     return;
   // A precompiled header does not record whether a conditional left code out,
   // so assume that one of the user's did.

@@ -26,6 +26,9 @@ struct ParseRequest {
   std::set<SourceLoc> Lenient = {};
   /// If another parse might read more, ask for one instead of giving IR.
   bool MayReparse = false;
+  /// Ask for it at the first header that needs one, since most files have just
+  /// one such header.
+  bool IsFirstTry = false;
   /// Fill in PchManifest::Macros.
   bool RecordsMacros = false;
   /// Asked now and then with the directives so far, and at last with all. If it

@@ -1,7 +1,9 @@
 #include "checks/frontend/SourceFiles.h"
+#include "checks/model/Encoding.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
+#include <sys/stat.h>
 
 using namespace llvm;
 
@@ -112,6 +114,28 @@ ErrorOr<vfs::Status> SourceFiles::status(const Twine &Path) {
   return vfs::Status::copyWithNewName(*Stat, Path);
 }
 
+/// LLVM's status lacks the time of the last change, which no program can set.
+uint64_t SourceFiles::hashStatus(const std::string &Path) const {
+  constexpr time_t CoarsestTick = 2;
+  struct stat Disk{};
+  if (StringRef(Path).starts_with(BuiltinRoot) ||
+      stat(Path.c_str(), &Disk) != 0 ||
+      Replaced.count({Disk.st_dev, Disk.st_ino}) != 0 ||
+      Disk.st_ctim.tv_sec + CoarsestTick >= time(nullptr))
+    return 0;
+  std::array<uint64_t, 5> Fields = {
+      Disk.st_dev, Disk.st_ino, uint64_t(Disk.st_size),
+      uint64_t(Disk.st_ctim.tv_sec), uint64_t(Disk.st_ctim.tv_nsec)};
+  return xxh3_64bits(encode(Fields));
+}
+
+bool SourceFiles::matches(const std::string &Path, const Fingerprint &Old) {
+  if (Old.Status == 0 || Old.Status != hashStatus(Path))
+    return openFileForRead(Path) && Read[Path].Text == Old.Text;
+  Read[Path] = Old;
+  return true;
+}
+
 ErrorOr<std::unique_ptr<vfs::File>>
 SourceFiles::openFileForRead(const Twine &Path) {
   std::string Absolute = absolute(Path);
@@ -128,6 +152,7 @@ SourceFiles::openFileForRead(const Twine &Path) {
                                     : std::errc::invalid_argument);
 
   bool IsScratch = Scratch.count(Absolute) != 0;
+  uint64_t Before = hashStatus(Absolute);
   auto It = Replaced.find(Stat->getUniqueID());
   ErrorOr<std::unique_ptr<MemoryBuffer>> Text =
       It != Replaced.end() ? MemoryBuffer::getMemBufferCopy(It->second, Path)
@@ -136,7 +161,7 @@ SourceFiles::openFileForRead(const Twine &Path) {
   if (!Text)
     return Text.getError();
   if (!IsScratch)
-    Read[Absolute] = xxh3_64bits((*Text)->getBuffer());
+    Read[Absolute] = {xxh3_64bits((*Text)->getBuffer()), Before};
   return std::make_unique<LoadedFile>(
       vfs::Status::copyWithNewSize(vfs::Status::copyWithNewName(*Stat, Path),
                                    (*Text)->getBufferSize()),

@@ -17,6 +17,18 @@ std::string builtinPath(const llvm::Twine &Name);
 /// Absolute and without dots, if that still names the same file.
 std::string tidyPath(llvm::StringRef Path);
 
+/// What a file was when it was read.
+struct Fingerprint {
+  uint64_t Text = 0;
+  /// Of its identity, size and times on disk. 0 if those say nothing: the text
+  /// came from elsewhere, or a change within the same tick may yet follow.
+  uint64_t Status = 0;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Text, S.Status);
+  }
+};
+
 class SourceFiles final : public llvm::vfs::ProxyFileSystem {
 public:
   explicit SourceFiles(const LowerJob &Job);
@@ -31,13 +43,16 @@ public:
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
   openFileForRead(const llvm::Twine &Path) override;
   bool exists(const llvm::Twine &Path) override { return bool(status(Path)); }
+  /// Whether the file has that text still. It counts as read.
+  bool matches(const std::string &Path, const Fingerprint &Old);
 
-  /// The hash of each file that was opened, by absolute path.
-  std::map<std::string, uint64_t> Read;
+  /// Each file that was opened, by absolute path.
+  std::map<std::string, Fingerprint> Read;
   /// The paths that were asked for and do not exist.
   std::set<std::string> Absent;
 
 private:
+  uint64_t hashStatus(const std::string &Path) const;
   std::string absolute(const llvm::Twine &Path) const;
   llvm::ErrorOr<llvm::vfs::Status> locate(const std::string &Path,
                                           FileSystem *&Holder);

@@ -51,7 +51,8 @@ Evaluator::Found Evaluator::findStore(TermRef Load, Actor Who) {
     const Event &E = Traced.Events[*--At];
     if (Loop != NoLoop && E.Loop != Loop)
       return {};
-    if (std::optional<uint64_t> Other = E.sharedObject();
+    if (std::optional<uint64_t> Other =
+            Traced.WrittenObjects[At - Traced.SharedWrites.begin()];
         Other && Other != Object)
       continue;
     // Iterations that the trace does not show may have written anywhere in it.

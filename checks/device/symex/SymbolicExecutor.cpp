@@ -44,8 +44,10 @@ const Limit *SymbolicExecutor::run() {
 void SymbolicExecutor::indexTrace() {
   for (auto [Index, E] : enumerate(Out.Events)) {
     if ((E.touchesShared() && E.kind() != Prim::Read) ||
-        (E.kind() == Prim::Collective && E.address()))
+        (E.kind() == Prim::Collective && E.address())) {
       Out.SharedWrites.push_back(Index);
+      Out.WrittenObjects.push_back(E.sharedObject());
+    }
     if (E.kind() == Prim::Assume)
       Out.Assumptions.push_back(Index);
     Out.UsesPointToPointSync |= E.What->isMbarrier() ||

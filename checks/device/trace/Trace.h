@@ -130,6 +130,8 @@ struct Trace {
   llvm::DenseMap<const llvm::Value *, TermRef> Values;
   /// The events that may write shared memory.
   std::vector<unsigned> SharedWrites;
+  /// Event::sharedObject of each.
+  std::vector<std::optional<uint64_t>> WrittenObjects;
   /// The events that are assumptions.
   std::vector<unsigned> Assumptions;
   /// The integer arguments and the block's index, as the source names them.

@@ -109,6 +109,15 @@ void ignoreLoopPragmas(Preprocessor &PP) {
   PP.addPPCallbacks(std::make_unique<LoopPragmas>(PP));
 }
 
+void ignoreDiagnosticPragmas(Preprocessor &PP) {
+  PP.getDiagnostics().ResetPragmas();
+  for (StringRef Compiler : {"GCC", "clang"}) {
+    auto Handler = std::make_unique<EmptyPragmaHandler>("diagnostic");
+    PP.RemovePragmaHandler(Compiler, Handler.get());
+    PP.AddPragmaHandler(Compiler, Handler.release());
+  }
+}
+
 void poseAsNvcc(Preprocessor &PP) {
   PP.addPPCallbacks(std::make_unique<CompilerMacros>(PP));
 }

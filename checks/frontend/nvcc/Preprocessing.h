@@ -12,6 +12,10 @@ namespace cohort {
 /// the body of a macro. It changes nothing that the checker looks at.
 void ignoreLoopPragmas(clang::Preprocessor &PP);
 
+/// All warnings are off. But after one such pragma, Clang looks up the place of
+/// each warning that it might give.
+void ignoreDiagnosticPragmas(clang::Preprocessor &PP);
+
 /// Gives the user's files nvcc's macros in place of Clang's, since they may
 /// hide their kernels from any other compiler.
 void poseAsNvcc(clang::Preprocessor &PP);

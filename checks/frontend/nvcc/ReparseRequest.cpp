@@ -26,10 +26,10 @@ void ReparseRequest::consider(const Diagnostic &Info,
   if (Within && (Id == diag::err_ref_bad_target ||
                  Id == diag::note_ovl_candidate_bad_target))
     Lenient.insert(placeOf(Within->getLocation(), Info.getSourceManager()));
-  if (Id == diag::note_constexpr_function_param_value_unknown ||
+  UnknownReferences |=
+      Id == diag::note_constexpr_function_param_value_unknown ||
       Id == diag::note_constexpr_var_init_non_constant ||
-      Id == diag::note_constexpr_this)
-    References = UnknownReferences::Everywhere;
+      Id == diag::note_constexpr_this;
   requestRewrite(Info, *this);
 }
 
@@ -99,7 +99,7 @@ void ReparseRequest::reconcile(const FunctionDecl &F) {
 }
 
 void ReparseRequest::applyEdits(LowerJob &Job) const {
-  Job.Compile.References = References.value_or(Job.Compile.References);
+  Job.Compile.UnknownReferences |= UnknownReferences;
   for (const auto &[Path, Changes] : Edits) {
     auto Buffer = SourceFiles(Job).getBufferForFile(Path);
     if (!Buffer)

@@ -27,9 +27,12 @@ struct ReparseRequest {
   /// only to a call that it generates code for.
   std::set<SourceLoc> Lenient;
 
-  std::optional<UnknownReferences> References;
+  /// See Compilation::UnknownReferences.
+  bool UnknownReferences = false;
 
-  bool empty() const { return Edits.empty() && Lenient.empty() && !References; }
+  bool empty() const {
+    return Edits.empty() && Lenient.empty() && !UnknownReferences;
+  }
 
   /// Asks for whatever would have prevented this error or note. \p Within is
   /// the function that it is in, if any.

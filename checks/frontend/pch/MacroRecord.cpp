@@ -101,7 +101,9 @@ void MacroRecord::start(Preprocessor &PP) {
         Changed.emplace_back();
     } else if (!Changed.empty()) {
       Invoked.push_back(Use.Name);
-      if (Use.Does != DirectiveUse::Test)
+      // The prelude has given this one the value that cuda.h does.
+      if (Use.Does != DirectiveUse::Test &&
+          Use.Name != xxh3_64bits("CUDA_VERSION"))
         Changed.back().push_back(Use.Name);
     }
   });

@@ -14,7 +14,7 @@ using namespace llvm;
 namespace cohort {
 
 /// Raise it when the layout changes, or what a parse does to the AST.
-static constexpr unsigned FormatVersion = 7;
+static constexpr unsigned FormatVersion = 8;
 static constexpr size_t WordSize = sizeof(uint64_t);
 
 namespace {
@@ -42,8 +42,7 @@ private:
 bool isCurrent(const PchManifest &Manifest, SourceFiles &Files) {
   return all_of(Manifest.Inputs,
                 [&](const PchInput &Input) {
-                  return Files.openFileForRead(Input.Path) &&
-                         Files.Read[Input.Path] == Input.Hash;
+                  return Files.matches(Input.Path, Input.Hash);
                 }) &&
          none_of(Manifest.Absent,
                  [&](const std::string &Path) { return Files.exists(Path); });

@@ -12,7 +12,7 @@ namespace cohort {
 
 struct PchInput {
   std::string Path;
-  uint64_t Hash = 0;
+  Fingerprint Hash;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
     Field(S.Path, S.Hash);
