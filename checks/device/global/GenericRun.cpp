@@ -308,14 +308,14 @@ Generic GenericRun::value(TermRef T, unsigned Thread) {
       Sum.Number = wrap(Sum.Number, T->Bits);
     return Sum;
   }
-  uint64_t Key = uint64_t{T->Id} * MaxBlockThreads +
-                 Traced.Pool.uniformity(T).Threads->Leader[Thread];
-  if (auto Found = Known.find(Key); Found != Known.end())
-    return Found->second;
+  unsigned Leader = Traced.Pool.uniformity(T).Threads->Leader[Thread];
+  if (const Generic *Found = Known.find(T, Leader))
+    return *Found;
   Generic Result = compute(T, Thread);
   if (Block.FilledSize != 0 && Result.Rest == Block.FilledSize)
     Result = Generic::of(Result.Number + Traced.Launched.Block[0]);
-  return Known[Key] = Result;
+  Known.set(T, Leader, Result);
+  return Result;
 }
 
 bool GenericRun::satisfy(TermRef Truth, unsigned Thread, Conditions &Own,

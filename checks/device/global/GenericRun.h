@@ -4,6 +4,7 @@
 #define COHORT_CHECKS_DEVICE_GLOBAL_GENERICRUN_H
 
 #include "checks/device/global/GenericValue.h"
+#include "checks/device/term/ThreadMemo.h"
 #include "checks/device/trace/Trace.h"
 
 namespace cohort {
@@ -77,7 +78,7 @@ private:
   GridBlock Block;
   int Loop;
   int64_t Iteration;
-  llvm::DenseMap<uint64_t, GenericValue> Known;
+  ThreadMemo<GenericValue> Known;
 };
 
 } // namespace cohort

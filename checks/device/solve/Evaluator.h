@@ -2,10 +2,14 @@
 #ifndef COHORT_CHECKS_DEVICE_SOLVE_EVALUATOR_H
 #define COHORT_CHECKS_DEVICE_SOLVE_EVALUATOR_H
 
-#include "checks/device/solve/Outcomes.h"
+#include "checks/device/term/ThreadMemo.h"
 #include "checks/device/trace/Trace.h"
 
 namespace cohort {
+
+/// A thread's linear index, plus MaxBlockThreads for one of a second block.
+using Actor = unsigned;
+inline unsigned threadOf(Actor Who) { return Who % MaxBlockThreads; }
 
 /// A value for every input. Those that are not listed have a default.
 struct Inputs {
@@ -21,6 +25,20 @@ struct Inputs {
   std::map<int64_t, int64_t> Memory;
 
   bool isDefault() const { return !Small && Chosen.empty() && Memory.empty(); }
+};
+
+struct Outcome {
+  enum State : uint8_t { Known, Unknown, Undefined };
+  State Is = Unknown;
+  /// Where it is Undefined: the thread that first got it, the event at which it
+  /// did, and in Number the thread or address that it came from.
+  uint16_t Reader = 0;
+  uint32_t Event = 0;
+  int64_t Number = 0;
+
+  static Outcome of(int64_t Number) { return {Known, 0, 0, Number}; }
+  bool known() const { return Is == Known; }
+  bool is(int64_t Wanted) const { return known() && Number == Wanted; }
 };
 
 /// The threads in which a truth value holds, and those in which it may too.
@@ -103,7 +121,7 @@ private:
   Evaluator *Outer = nullptr;
   std::pair<TermRef, int64_t> Trial;
   int64_t Fuel = Limits.Device.RunWork.Value;
-  OutcomeTable Known;
+  ThreadMemo<Outcome> Known;
   llvm::DenseMap<TermRef, Reach> Reaches;
   llvm::DenseMap<int, std::optional<int64_t>> LastIterations;
   std::map<std::pair<unsigned, Actor>, Writes> Stores;

@@ -4,7 +4,7 @@
 #define COHORT_CHECKS_DEVICE_TERM_TERM_H
 
 #include "checks/device/term/Partitions.h"
-#include "checks/device/term/TermIndex.h"
+#include "checks/domain/InternTable.h"
 #include "checks/domain/Operation.h"
 #include "checks/model/Primitive.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -144,7 +144,7 @@ struct Term {
   const ThreadSet *Members = nullptr;
   mutable Uniformity Uniform;
   /// The terms whose newest operand this is.
-  mutable TermIndex Users;
+  mutable InternTable<Term> Users;
 
   bool is(TermKind K) const { return Kind == K; }
   bool has(unsigned Wanted) const { return (Traits & Wanted) != 0; }

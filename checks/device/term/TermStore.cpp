@@ -46,11 +46,37 @@ Term *TermStore::allocate(const Term &Shape) {
   return T;
 }
 
+static uint32_t hashOf(const Term &T) {
+  uint64_t Hash = (uint64_t(T.Kind) << 16 | uint64_t(T.Op) << 8 | T.Bits) << 40;
+  auto Mix = [&](uint64_t More) {
+    Hash = (Hash ^ More) * 0x9E3779B97F4A7C15;
+    Hash ^= Hash >> 32;
+  };
+  Mix(T.Number ^ T.Identity ^ uint64_t(T.Event) << 32);
+  Mix(reinterpret_cast<uintptr_t>(T.Offsets));
+  for (TermRef Operand : T.Operands)
+    Mix(reinterpret_cast<uintptr_t>(Operand));
+  for (int64_t Factor : T.Factors)
+    Mix(Factor);
+  return Hash;
+}
+
+static bool isSame(const Term &A, const Term &B) {
+  return A.Kind == B.Kind && A.Bits == B.Bits && A.Op == B.Op &&
+         A.From == B.From && A.How == B.How && A.Number == B.Number &&
+         A.NoSignedWrap == B.NoSignedWrap && A.Event == B.Event &&
+         A.Identity == B.Identity && A.TileSize == B.TileSize &&
+         A.TileReach == B.TileReach && A.Offsets == B.Offsets &&
+         A.Operands == B.Operands && A.Factors == B.Factors;
+}
+
 TermRef TermStore::intern(const Term &Shape) {
   const TermRef *Newest = max_element(
       Shape.Operands, [](TermRef A, TermRef B) { return A->Id < B->Id; });
-  TermIndex &Index = Shape.Operands.empty() ? Leaves : (*Newest)->Users;
-  TermRef &Known = Index.placeFor(Shape, Memory);
+  InternTable<Term> &Index = Shape.Operands.empty() ? Leaves : (*Newest)->Users;
+  TermRef &Known = Index.placeFor(
+      hashOf(Shape), [&](const Term &Old) { return isSame(Old, Shape); },
+      Memory);
   if (Known)
     return Known;
   Term *T = allocate(Shape);

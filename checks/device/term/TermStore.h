@@ -101,7 +101,7 @@ private:
   UniformityAnalysis Uniformities;
   llvm::BumpPtrAllocator Memory;
   /// The terms with no operands.
-  TermIndex Leaves;
+  InternTable<Term> Leaves;
   /// The latest constant of each hash, which spares most of them the index.
   std::array<TermRef, 512> Constants{};
   std::deque<Table> Tables;

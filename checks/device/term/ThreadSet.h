@@ -5,6 +5,8 @@
 #include "checks/model/Scope.h"
 #include "llvm/ADT/bit.h"
 #include <array>
+#include <functional>
+#include <numeric>
 #include <string>
 
 namespace cohort {
@@ -29,7 +31,11 @@ public:
     Words[Thread / WarpSize] |= 1U << Thread % WarpSize;
   }
   uint32_t lanesOf(unsigned Warp) const { return Words[Warp]; }
-  bool empty() const { return *this == ThreadSet(); }
+  bool empty() const {
+    // With no early way out, this is a few vector instructions.
+    return std::accumulate(Words.begin(), Words.end(), 0U, std::bit_or<>()) ==
+           0;
+  }
   unsigned size() const;
   /// The first member at or after \p From, or None.
   unsigned next(unsigned From) const {
@@ -54,8 +60,10 @@ public:
   ThreadSet &operator|=(const ThreadSet &Other) {
     return *this = *this | Other;
   }
-  bool operator==(const ThreadSet &Other) const { return Words == Other.Words; }
-  bool operator!=(const ThreadSet &Other) const { return Words != Other.Words; }
+  bool operator==(const ThreadSet &Other) const {
+    return combine(Other, std::bit_xor<>()).empty();
+  }
+  bool operator!=(const ThreadSet &Other) const { return !(*this == Other); }
   bool meets(const ThreadSet &Other) const { return !(*this & Other).empty(); }
   bool covers(const ThreadSet &Other) const { return (Other - *this).empty(); }
 

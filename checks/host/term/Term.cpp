@@ -100,37 +100,25 @@ size_t addLeaves(const Term *T, LeafSet &Leaves) {
   return Count;
 }
 
-const Term *TermPool::ByContent::getEmptyKey() {
-  return DenseMapInfo<const Term *>::getEmptyKey();
-}
-
-const Term *TermPool::ByContent::getTombstoneKey() {
-  return DenseMapInfo<const Term *>::getTombstoneKey();
-}
-
-unsigned TermPool::ByContent::getHashValue(const Term *T) {
+static uint32_t hashOf(const Term &T) {
   constexpr uint64_t Mixer = 0x9e3779b97f4a7c15;
-  uint64_t Hash = uint64_t(T->Value) * Mixer + (unsigned(T->Kind) << 8) +
-                  T->Bits + reinterpret_cast<uintptr_t>(T->Source);
-  for (const Term *Operand : T->Ops)
+  uint64_t Hash = uint64_t(T.Value) * Mixer + (unsigned(T.Kind) << 8) + T.Bits +
+                  reinterpret_cast<uintptr_t>(T.Source);
+  for (const Term *Operand : T.Ops)
     Hash = (Hash ^ (Hash >> 29) ^ reinterpret_cast<uintptr_t>(Operand)) * Mixer;
   return Hash >> 32;
 }
 
-bool TermPool::ByContent::isEqual(const Term *A, const Term *B) {
-  auto IsReal = [](const Term *T) {
-    return T != getEmptyKey() && T != getTombstoneKey();
-  };
-  return A == B ||
-         (IsReal(A) && IsReal(B) && A->Kind == B->Kind && A->Bits == B->Bits &&
-          A->Value == B->Value && A->Ops == B->Ops && A->Source == B->Source &&
-          A->NoWrap == B->NoWrap);
+static bool isSame(const Term &A, const Term &B) {
+  return A.Kind == B.Kind && A.Bits == B.Bits && A.Value == B.Value &&
+         A.Ops == B.Ops && A.Source == B.Source && A.NoWrap == B.NoWrap;
 }
 
 Term *TermPool::create(const Term &Shape) {
   assert(Shape.Bits <= 64 && "a wider value is a run of bytes");
   Term *T = new (Arena) Term(Shape);
   T->Id = Count++;
+  T->Users = {};
   Work += 2;
   bool IsOpaque = T->is(Op::Symbol) || T->is(Op::Contents);
   for (const Term *Operand : T->Ops) {
@@ -158,13 +146,21 @@ Term *TermPool::create(const Term &Shape) {
 
 const Term *TermPool::intern(const Term &Shape) {
   ++Work;
-  if (auto Found = Interned.find(&Shape); Found != Interned.end())
-    return *Found;
+  const Term *Newest =
+      *max_element(Shape.Ops, [](const Term *A, const Term *B) {
+        return B && (!A || A->Id < B->Id);
+      });
+  const Term *&Known =
+      (Newest ? Newest->Users : Leaves)
+          .placeFor(
+              hashOf(Shape),
+              [&](const Term &Old) { return isSame(Old, Shape); }, Arena);
+  if (Known)
+    return Known;
   const Term *T = create(Shape);
   if (T->Depth > Limits.Host.TermDepth && !T->has(Addresses))
     return symbol(T->Bits, T->Traits | Lost | LargeValue);
-  Interned.insert(T);
-  return T;
+  return Known = T;
 }
 
 const Term *TermPool::node(Op Kind, unsigned Bits,

@@ -3,6 +3,7 @@
 #define COHORT_CHECKS_HOST_TERM_TERM_H
 
 #include "checks/domain/Budget.h"
+#include "checks/domain/InternTable.h"
 #include "checks/domain/Range.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
@@ -148,6 +149,8 @@ struct Term {
   /// what it points to.
   const llvm::Value *Source = nullptr;
   const Range *Bounds = nullptr;
+  /// The terms whose newest operand this is.
+  mutable InternTable<Term> Users;
 
   // These belong to the PathPool, and hold for the path that it looked at last.
   mutable const Range *Refined = nullptr;
@@ -229,13 +232,6 @@ public:
   size_t Work = 0;
 
 private:
-  struct ByContent {
-    static const Term *getEmptyKey();
-    static const Term *getTombstoneKey();
-    static unsigned getHashValue(const Term *T);
-    static bool isEqual(const Term *A, const Term *B);
-  };
-
   Term *create(const Term &Shape);
   const Term *intern(const Term &Shape);
   const Term *node(Op Kind, unsigned Bits, std::array<const Term *, 3> Ops,
@@ -247,7 +243,8 @@ private:
   const Term *makePart(const Term *Whole, int64_t Offset, unsigned Bits);
 
   llvm::BumpPtrAllocator Arena;
-  llvm::DenseSet<const Term *, ByContent> Interned;
+  /// The terms with no operands.
+  InternTable<Term> Leaves;
   llvm::DenseMap<std::tuple<const Term *, int64_t, unsigned>, const Term *>
       Parts;
   llvm::DenseMap<std::pair<const Term *, const Term *>, const Term *> Unions;
