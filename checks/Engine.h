@@ -42,20 +42,21 @@ struct Options {
 /// other two functions take only options that pass.
 llvm::Error validate(const Options &Opts);
 
-/// It uses up \p Unit, but leaves the freeing of its device code to the caller.
-FileFacts analyseFile(LoweredUnit &Unit, const Options &Opts);
-
-/// Keeps parts of a join for a later one. A key holds all that decides its
-/// part.
-struct JoinCache {
+/// Keeps parts of an analysis for a later one.
+struct PartCache {
   llvm::function_ref<std::optional<std::string>(llvm::StringRef Key)> Load;
   llvm::function_ref<void(llvm::StringRef Key, llvm::StringRef Bytes)> Store;
 };
 
+/// It uses up \p Unit, but leaves the freeing of its device code to the caller.
+/// It needs \p Cache only if the unit has a DeviceHash.
+FileFacts analyseFile(LoweredUnit &Unit, const Options &Opts,
+                      PartCache Cache = {});
+
 /// Analyses again whatever depends on another file. \p Opts has the options of
 /// each file.
 ProjectReport joinFiles(llvm::ArrayRef<FileFacts> Files,
-                        llvm::ArrayRef<Options> Opts, JoinCache Cache);
+                        llvm::ArrayRef<Options> Opts, PartCache Cache);
 
 } // namespace cohort
 

@@ -30,7 +30,7 @@ struct Revisited {
 
 class Join {
 public:
-  Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts, JoinCache Cache);
+  Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts, PartCache Cache);
   ProjectReport run();
 
 private:
@@ -52,7 +52,7 @@ private:
 
   ArrayRef<FileFacts> Files;
   ArrayRef<Options> Opts;
-  JoinCache Cache;
+  PartCache Cache;
   StringMap<SmallVector<size_t, 1>> Definers;
   StringSet<> Imported;
   StringMap<SmallVector<std::pair<size_t, const KernelReport *>, 1>> Reports;
@@ -69,7 +69,7 @@ private:
 
 } // namespace
 
-Join::Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts, JoinCache Cache)
+Join::Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts, PartCache Cache)
     : Files(Files), Opts(Opts), Cache(Cache), Before(Files.size()),
       After(Files.size()) {
   for (auto [Index, File] : enumerate(Files)) {
@@ -440,7 +440,7 @@ ProjectReport Join::run() {
 }
 
 ProjectReport joinFiles(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts,
-                        JoinCache Cache) {
+                        PartCache Cache) {
   return Join(Files, Opts, Cache).run();
 }
 

@@ -1,5 +1,5 @@
 #include "checks/frontend/CompileSide.h"
-#include "checks/frontend/pch/HostReuse.h"
+#include "checks/frontend/pch/SideReuse.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -23,7 +23,7 @@ public:
   /// False if the file must read those directives itself.
   bool addLayer(const PrefixLayer &Layer);
   /// Gives nothing if the order of the moved headers turns out to matter.
-  SideResult compileFile(LoweredUnit &Unit, const std::set<SourceLoc> &Lenient,
+  SideResult compileFile(LoweredUnit &Unit, const Progress &State,
                          unsigned Round);
 
 private:
@@ -126,8 +126,7 @@ bool SideCompiler::allowsMoving(ArrayRef<DirectiveUse> InFile,
   });
 }
 
-SideResult SideCompiler::compileFile(LoweredUnit &Unit,
-                                     const std::set<SourceLoc> &Lenient,
+SideResult SideCompiler::compileFile(LoweredUnit &Unit, const Progress &State,
                                      unsigned Round) {
   IntrusiveRefCntPtr<SourceFiles> Files = openFiles(Blanked);
   ParseRequest Request{Job,
@@ -137,7 +136,7 @@ SideResult SideCompiler::compileFile(LoweredUnit &Unit,
                        Layers,
                        preface(),
                        Job.Compile.File,
-                       Lenient,
+                       State.Lenient,
                        Round < MaxReparses,
                        Round == 0};
   auto KeepsMeaning = [&](ArrayRef<DirectiveUse> InFile, bool IsWhole) {
@@ -146,9 +145,9 @@ SideResult SideCompiler::compileFile(LoweredUnit &Unit,
   if (any_of(Added, [](auto *Layer) { return !Layer->Moved.empty(); }))
     Request.MayGoOn = KeepsMeaning;
   SideResult Result =
-      Job.IsEdited && !Request.Options.getLangOpts().CUDAIsDevice &&
-              Lenient.empty()
-          ? compileOrReuse(Request, Stages.Project.Key, *Unit.Context)
+      Job.IsEdited && State.Lenient.empty()
+          ? compileOrReuse(Request, Stages.Prelude.Key + utostr(State.Reparses),
+                           State.MayReuse, *Unit.Context)
           : compile(Request, *Unit.Context);
   if (!Result.IR && Result.Skipped.empty())
     return Result;
@@ -168,9 +167,11 @@ void Progress::planLayers(LoweredUnit &Unit) {
   const SharingPlan &Plan = Job.Shared;
   Shared = prefixLayers(Job, isReordered() ? Plan.Reordered : Plan.InOrder,
                         Unit.AbsentPaths);
-  if (HasEditedHeader)
-    Shared.erase(find_if(Shared, [](auto &Each) { return Each.Moved.empty(); }),
-                 Shared.end());
+  auto Own = find_if(Shared, [](auto &Each) { return Each.Moved.empty(); });
+  if (HasOwnRewrites)
+    Shared.erase(Own, Shared.end());
+  else if (Own != Shared.end())
+    Own->Key += Rewrites;
 }
 
 /// Parses again, with what the last parse asked for, for as long as that may
@@ -188,13 +189,19 @@ static Expected<SideResult> compileWithReparses(Progress &State, Side Which,
     for (const PrefixLayer &Layer : State.Shared)
       if (!Compiler.addLayer(Layer))
         break;
-    SideResult Result = Compiler.compileFile(Unit, State.Lenient, Round);
+    SideResult Result = Compiler.compileFile(Unit, State, Round);
     if (Result.Reparse.empty())
       return Result;
+    ++State.Reparses;
     State.Lenient.merge(Result.Reparse.Lenient);
     Result.Reparse.applyEdits(State.Job);
-    for (const std::string &Path : make_first_range(Result.Reparse.Edits))
-      State.HasEditedHeader |= Path != State.Job.Compile.File;
+    for (const auto &[Path, Changes] : Result.Reparse.Edits)
+      if (Path != State.Job.Compile.File) {
+        State.HasOwnRewrites |= Round > 0 && !State.Job.IsEdited;
+        State.Rewrites += Path;
+        for (size_t Offset : make_first_range(Changes))
+          State.Rewrites += ':' + utostr(Offset);
+      }
     if (!Result.Reparse.Edits.empty())
       State.planLayers(Unit);
   }
@@ -231,7 +238,7 @@ Expected<SideResult> compileSide(Progress &State, Side Which,
       .second.consumeInteger(10, Number);
   for (Module *IR : {Result.IR.get(), Result.Trials.get()})
     if (IR)
-      IR->addModuleFlag(Module::Warning, "cohort.arch", Number);
+      IR->setModuleFlag(Module::Warning, "cohort.arch", Number);
   return Result;
 }
 

@@ -13,8 +13,14 @@ struct Progress {
   LowerJob Job;
   std::vector<PrefixLayer> Shared;
   std::set<SourceLoc> Lenient = {};
-  /// A header was rewritten for Clang, which other jobs may read as it is.
-  bool HasEditedHeader = false;
+  /// Tells apart the ways in which headers were rewritten for Clang. Jobs share
+  /// a precompiled header only if they agree on that.
+  std::string Rewrites = {};
+  /// Some came after the first parse, so few other jobs will have the same.
+  bool HasOwnRewrites = false;
+  unsigned Reparses = 0;
+  /// See compileOrReuse.
+  bool MayReuse = true;
 
   bool isReordered() const { return !Job.Shared.Reordered.empty(); }
   /// Sets Shared. Call it after each change to the job's text.

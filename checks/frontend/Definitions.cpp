@@ -67,4 +67,12 @@ bool isRoot(const FunctionDecl &F) {
          anyStatement(F.getBody(), namesKernel);
 }
 
+bool isRootVTable(const CXXRecordDecl &Class) {
+  ASTContext &Context = Class.getASTContext();
+  return sideOf(Context) == Side::Device ||
+         Context.getCurrentKeyFunction(&Class) ||
+         Class.getTemplateSpecializationKind() ==
+             TSK_ExplicitInstantiationDefinition;
+}
+
 } // namespace cohort

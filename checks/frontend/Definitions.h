@@ -32,6 +32,10 @@ struct Definitions {
 /// Whether the user's function is wanted in the IR though nothing calls it.
 bool isRoot(const clang::FunctionDecl &F);
 
+/// Whether its table of virtual functions is wanted though nothing constructs
+/// the class. On the host, that is so only if other files may rely on it.
+bool isRootVTable(const clang::CXXRecordDecl &Class);
+
 /// Whether \p Test holds for the statement or one within it. Lambdas' bodies
 /// are within, and so are default arguments and default member initialisers.
 bool anyStatement(clang::Stmt *Root,

@@ -108,17 +108,6 @@ static void generate(CodeGenerator &Generator, ASTContext &Context,
   Defined.Forward = nullptr;
 }
 
-/// The kernel's symbol, which is the same on both sides and in every run.
-static std::string kernelSymbol(const FunctionDecl &Kernel,
-                                MangleContext &Mangler) {
-  if (!Mangler.shouldMangleDeclName(&Kernel))
-    return Kernel.getName().str();
-  std::string Name;
-  raw_string_ostream Out(Name);
-  Mangler.mangleName(GlobalDecl(&Kernel, KernelReferenceKind::Kernel), Out);
-  return Name;
-}
-
 static bool isConstObject(QualType Type) {
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   return Type.isConstQualified() &&
@@ -150,8 +139,7 @@ static void markConstReferences(const FunctionDecl &Source, llvm::Function &F) {
 static void describeFunctions(CodeGenerator &Generator, ASTContext &Context,
                               const LowerJob &Job, std::vector<Gap> &Skipped) {
   bool OnDevice = sideOf(Context) == Side::Device;
-  std::unique_ptr<MangleContext> Mangler(Context.createMangleContext(
-      OnDevice ? nullptr : Context.getAuxTargetInfo()));
+  std::unique_ptr<MangleContext> Mangler = createKernelMangler(Context);
   Describer Descriptions(Job);
   std::vector<std::pair<SourceLoc, llvm::Function *>> Order;
   for (llvm::Function &F : *Generator.GetModule()) {

@@ -95,24 +95,29 @@ Expected<LoweredUnit> lower(const LowerJob &Job) {
   Expected<SideResult> Device = compileSide(State, Side::Device, Unit);
   if (!Device)
     return Device.takeError();
+  SideResult Host;
+  if (Device->MayHaveHostCode)
+    if (Error Failure = compileSide(State, Side::Host, Unit).moveInto(Host))
+      return Failure;
+  if (Device->IsReused && Device->Links.UsedByHost != Host.Links.UsedByHost) {
+    State.MayReuse = false;
+    if (Error Failure =
+            compileSide(State, Side::Device, Unit).moveInto(*Device))
+      return Failure;
+  }
+
   recordSkipped(*Device, Unit);
+  recordSkipped(Host, Unit);
   if (!Job.Compile.Launches.empty())
     Unit.KernelNames = std::move(Device->Templates.Kernels);
   Unit.Tried = std::move(Device->Tried);
   Unit.Trials = std::move(Device->Trials);
   Unit.InstantiatedTemplates = std::move(Device->Templates.Instantiated);
+  Unit.DeviceHash = Device->Hash;
   if (hasCode(*Device->IR))
     Unit.Device = std::move(Device->IR);
-
-  if (Device->MayHaveHostCode) {
-    Expected<SideResult> Host = compileSide(State, Side::Host, Unit);
-    if (!Host)
-      return Host.takeError();
-    recordSkipped(*Host, Unit);
-    if (hasCode(*Host->IR))
-      Unit.Host = std::move(Host->IR);
-  }
-
+  if (Host.IR && hasCode(*Host.IR))
+    Unit.Host = std::move(Host.IR);
   sort(Unit.Skipped,
        [](const Note &A, const Note &B) { return A.Loc < B.Loc; });
   append_range(Unit.Gaps, Device->Templates.Gaps);

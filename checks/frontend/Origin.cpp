@@ -2,6 +2,8 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/GlobalDecl.h"
+#include "clang/AST/Mangle.h"
 #include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Support/Path.h"
@@ -67,6 +69,15 @@ bool isLibrary(const Decl &D) {
   return false;
 }
 
+bool isBindingGlue(const Decl &D) {
+  for (const DeclContext *Scope = D.getDeclContext(); Scope;
+       Scope = Scope->getParent())
+    if (const auto *Namespace = dyn_cast<NamespaceDecl>(Scope);
+        Namespace && Namespace->getName() == "pybind11")
+      return isLibrary(D);
+  return false;
+}
+
 static std::string ownName(const NamedDecl &D) {
   if (const auto *Class = dyn_cast<CXXRecordDecl>(&D)) {
     if (Class->isLambda())
@@ -99,6 +110,20 @@ std::string plainName(const NamedDecl &D) {
 
 std::string kernelNameOf(const FunctionDecl &F) {
   return F.hasAttr<CUDAGlobalAttr>() ? plainName(F) : "";
+}
+
+std::unique_ptr<MangleContext> createKernelMangler(ASTContext &Context) {
+  return std::unique_ptr<MangleContext>(Context.createMangleContext(
+      sideOf(Context) == Side::Device ? nullptr : Context.getAuxTargetInfo()));
+}
+
+std::string kernelSymbol(const FunctionDecl &Kernel, MangleContext &Mangler) {
+  if (!Mangler.shouldMangleDeclName(&Kernel))
+    return Kernel.getName().str();
+  std::string Name;
+  raw_string_ostream Out(Name);
+  Mangler.mangleName(GlobalDecl(&Kernel, KernelReferenceKind::Kernel), Out);
+  return Name;
 }
 
 Side sideOf(const ASTContext &Context) {

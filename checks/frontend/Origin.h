@@ -5,11 +5,13 @@
 #include "checks/frontend/Side.h"
 #include "checks/model/SourceLoc.h"
 #include "llvm/ADT/StringRef.h"
+#include <memory>
 
 namespace clang {
 class ASTContext;
 class Decl;
 class FunctionDecl;
+class MangleContext;
 class NamedDecl;
 class SourceLocation;
 class SourceManager;
@@ -32,11 +34,21 @@ bool isInDeviceAlgorithm(llvm::StringRef Path);
 /// See FunctionInfo::IsLibrary.
 bool isLibrary(const clang::Decl &D);
 
+/// Whether it is part of pybind11, which is most of the host code of a PyTorch
+/// extension and has no say in its launches.
+bool isBindingGlue(const clang::Decl &D);
+
 /// See FunctionInfo.
 std::string plainName(const clang::NamedDecl &D);
 
 /// Its plain name if it is a kernel, else empty.
 std::string kernelNameOf(const clang::FunctionDecl &F);
+
+std::unique_ptr<clang::MangleContext>
+createKernelMangler(clang::ASTContext &Context);
+/// It is the same on both sides and in every run.
+std::string kernelSymbol(const clang::FunctionDecl &Kernel,
+                         clang::MangleContext &Mangler);
 
 Side sideOf(const clang::ASTContext &Context);
 

@@ -14,6 +14,7 @@
 #include "clang/Serialization/ASTReader.h"
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace clang;
@@ -77,7 +78,7 @@ public:
     growTypeTables(D->getASTContext());
   }
   void HandleVTable(CXXRecordDecl *Class) override {
-    if (!Defined.Forward)
+    if (!Defined.Forward && isRootVTable(*Class))
       Defined.VTables.insert(Class);
   }
   void HandleTranslationUnit(ASTContext &) override { Listener.afterAll(); }
@@ -93,6 +94,8 @@ public:
     if (!runsOn(*F, Which) &&
         (!isDefaultConstructorOrDestructor(*F) || isLibrary(*F)) &&
         (Which == Side::Host || (!F->isTemplated() && isLibrary(*F))))
+      return true;
+    if (!F->isTemplated() && isBindingGlue(*F))
       return true;
     Errors.fixups().beforeBody(*F);
     return false;
@@ -128,8 +131,9 @@ protected:
   bool HasHiddenCode = false;
   std::vector<DirectiveUse> Directives;
 
-private:
   void afterAll() override;
+
+private:
   void loadRoots();
 };
 
@@ -157,6 +161,7 @@ private:
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef File) override;
+  void afterAll() override;
   void finish() override;
   void EndSourceFileAction() override;
 
@@ -266,6 +271,25 @@ PrecompileAction::CreateASTConsumer(CompilerInstance &Compiler,
   Consumers.push_back(ParseAction::CreateASTConsumer(Compiler, File));
   Consumers.push_back(std::move(Generator));
   return std::make_unique<MultiplexConsumer>(std::move(Consumers));
+}
+
+/// Clang would leave it to each later parse to instantiate the virtual
+/// functions of all the classes that the header's code constructs.
+void PrecompileAction::afterAll() {
+  Sema &Semantics = getCompilerInstance().getSema();
+  auto &Uses = Semantics.VTableUses;
+  auto *Rest = std::stable_partition(Uses.begin(), Uses.end(), [](auto &Use) {
+    return !isRootVTable(*Use.first);
+  });
+  SmallVector<Sema::VTableUse> ForLater(Rest, Uses.end());
+  Uses.erase(Rest, Uses.end());
+  if (!Uses.empty()) {
+    SaveAndRestore FileScope(Semantics.TUScope, Semantics.getCurScope());
+    while (Semantics.DefineUsedVTables())
+      Semantics.PerformPendingInstantiations();
+  }
+  append_range(Uses, ForLater);
+  ParseAction::afterAll();
 }
 
 void PrecompileAction::finish() {
@@ -405,18 +429,14 @@ void CompileAction::finish() {
                !isLibrary(*Variable);
       });
   Result.Skipped = std::exchange(Errors.Skipped, {});
-  const SourceManager &Sources = getCompilerInstance().getSourceManager();
-  for (const FunctionDecl *F : Defined.Functions)
-    if (SourceLocation Name = F->getLocation();
-        F->hasSkippedBody() && !F->isTemplateInstantiation() &&
-        !isa<CXXConstructorDecl>(F) && Name.isFileID() &&
-        Sources.isWrittenInMainFile(Name))
-      Result.SkippedBodies.push_back(Sources.getFileOffset(Name));
   std::vector<const FunctionDecl *> Unused;
   if (Request.Options.getLangOpts().CUDAIsDevice)
     Result.Templates = surveyTemplates(Defined, Unused);
   Result.IR = emit(getCompilerInstance(), Defined, Request.Job, Context,
                    Result.Skipped);
+  if (Request.Job.IsEdited)
+    Result.Links = findSideLinks(getCompilerInstance().getASTContext(), Defined,
+                                 *Result.IR);
   if (!Unused.empty())
     tryTemplates(Unused);
 }

@@ -3,6 +3,7 @@
 #define COHORT_CHECKS_FRONTEND_PARSE_H
 
 #include "checks/frontend/Invocation.h"
+#include "checks/frontend/SideLinks.h"
 #include "checks/frontend/SourceFiles.h"
 #include "checks/frontend/Templates.h"
 #include "checks/frontend/nvcc/ReparseRequest.h"
@@ -51,8 +52,11 @@ struct SideResult {
   /// See LoweredUnit.
   std::unique_ptr<llvm::Module> Trials;
   std::vector<TemplateTrial> Tried;
-  /// Where in the main file the functions are named whose bodies were skipped.
-  std::vector<uint32_t> SkippedBodies;
+  /// Only if the job IsEdited.
+  SideLinks Links;
+  /// Of the IR, if it is kept for reuse.
+  uint64_t Hash = 0;
+  bool IsReused = false;
   /// The user's code has host functions, or might have on the host side.
   bool MayHaveHostCode = true;
 };

@@ -19,6 +19,10 @@ struct TemplateSurvey {
   std::vector<std::string> Kernels;
   /// For the uninstantiated that are kernels, or appear to sync.
   std::vector<Gap> Gaps;
+
+  template <class Self, class Fn> static void fields(Self &S, Fn Field) {
+    Field(S.Instantiated, S.Kernels, S.Gaps);
+  }
 };
 
 /// Adds to \p Unused the kernel templates of the main file that have no

@@ -28,6 +28,9 @@ struct LoweredUnit {
   /// Holds the user's uncalled device functions too. Null if there is no device
   /// code.
   std::unique_ptr<llvm::Module> Device;
+  /// Tells whether Device has changed since the file's last edit. 0 if nobody
+  /// edits it, or if that is not known.
+  uint64_t DeviceHash = 0;
   /// Null if the host code can tell nothing. Each kernel's host-side stub, and
   /// its handle if it has one, has the attribute "cohort.kernel", whose value
   /// is the kernel's name in the device module.

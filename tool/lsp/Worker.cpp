@@ -96,7 +96,7 @@ Expected<View> perform(Task Check) {
     Job.Shared.InOrder = {{SharedLayer::AllDirectives}};
   Job.IsEdited = IsMain;
   if (!Main.Result.failed())
-    Main.Result = analyseUnit(Main, Job, Cache());
+    Main.Result = analyseUnit(Main, Job, IsMain ? Check.Opts.Store : Cache());
   if (Main.Result.failed())
     return createStringError(Main.Result.Failure);
 

@@ -60,12 +60,15 @@ UnitResult analyseUnit(const Unit &U, const LowerJob &Job, const Cache &Store) {
     else
       Result.AbsentPaths.push_back(File);
 
-  FileFacts Facts = analyseFile(*Lowered, U.Opts);
+  FileFacts Facts = analyseFile(
+      *Lowered, U.Opts,
+      {[&](StringRef Key) { return Store.load(Key); },
+       [&](StringRef Key, StringRef Bytes) { Store.store(Key, Bytes); }});
   // A worker soon exits, and taking a large module apart is slow.
   BuryPointer(std::make_unique<LoweredUnit>(std::move(*Lowered)));
 
   Result.Facts = encode(Facts);
-  if (Job.Overlays.empty())
+  if (Job.Overlays.empty() && !Job.IsEdited)
     Store.keep(U, Result, Started);
   return Result;
 }

@@ -14,7 +14,7 @@ using namespace llvm;
 namespace cohort {
 
 /// Raise it when the layout changes, or what a parse does to the AST.
-static constexpr unsigned FormatVersion = 8;
+static constexpr unsigned FormatVersion = 9;
 static constexpr size_t WordSize = sizeof(uint64_t);
 
 namespace {

@@ -1,9 +1,10 @@
-#include "checks/frontend/pch/HostReuse.h"
+#include "checks/frontend/pch/SideReuse.h"
 #include "checks/model/Encoding.h"
 #include "checks/model/PackedModule.h"
 #include "clang/Basic/LangOptions.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 namespace tok = clang::tok;
@@ -11,17 +12,18 @@ namespace tok = clang::tok;
 namespace cohort {
 namespace {
 
-struct StoredHost {
+struct StoredSide {
   /// The checksum of the last precompiled header.
   uint64_t Layer = 0;
   std::string Text;
-  /// See SideResult::SkippedBodies.
-  std::vector<uint32_t> SkippedBodies;
   std::string Bitcode;
+  // See SideResult.
   std::vector<Gap> Skipped;
+  TemplateSurvey Templates;
+  SideLinks Links;
 
   template <class Self, class Fn> static void fields(Self &S, Fn Field) {
-    Field(S.Layer, S.Text, S.SkippedBodies, S.Bitcode, S.Skipped);
+    Field(S.Layer, S.Text, S.Bitcode, S.Skipped, S.Templates, S.Links);
   }
 };
 
@@ -61,10 +63,10 @@ static std::pair<size_t, size_t> extentOf(StringRef Text) {
 }
 
 /// Both texts end in a NUL.
-static bool differsOnlyInBodies(const StoredHost &Stored, StringRef New,
+static bool differsOnlyInBodies(const StoredSide &Stored, StringRef New,
                                 const clang::LangOptions &Language) {
   StringRef Old = Stored.Text;
-  for (uint32_t Offset : Stored.SkippedBodies) {
+  for (uint32_t Offset : Stored.Links.ForeignBodies) {
     StringRef Name = StringRef(Stored.Text).substr(Offset);
     StringRef OldBody = bodyAfter(Name, Language);
     if (OldBody.empty() || Name.begin() < Old.begin())
@@ -88,7 +90,7 @@ static bool differsOnlyInBodies(const StoredHost &Stored, StringRef New,
 }
 
 SideResult compileOrReuse(const ParseRequest &Request, StringRef Key,
-                          LLVMContext &Context) {
+                          bool MayReuse, LLVMContext &Context) {
   SourceFiles &Files = *Request.Files;
   auto Text = Files.getBufferForFile(Request.MainFile);
   if (!Text)
@@ -96,7 +98,8 @@ SideResult compileOrReuse(const ParseRequest &Request, StringRef Key,
   uint64_t Layer = Request.Layers.back().Checksum;
   SideResult Result;
   auto Reuse = [&](const Precompiled &Found) {
-    std::optional<StoredHost> Stored = decode<StoredHost>(Found.Bytes);
+    std::optional<StoredSide> Stored =
+        MayReuse ? decode<StoredSide>(Found.Bytes) : std::nullopt;
     if (!Stored || Stored->Layer != Layer ||
         !differsOnlyInBodies(*Stored, (*Text)->getBuffer(),
                              Request.Options.getLangOpts()) ||
@@ -105,24 +108,30 @@ SideResult compileOrReuse(const ParseRequest &Request, StringRef Key,
     Result.IR = expectedToOptional(unpackModule(Stored->Bitcode, Context))
                     .value_or(nullptr);
     Result.Skipped = std::move(Stored->Skipped);
-    return Result.IR != nullptr;
+    Result.Templates = std::move(Stored->Templates);
+    Result.Links = std::move(Stored->Links);
+    Result.Hash = xxh3_64bits(Stored->Bitcode);
+    return Result.IsReused = Result.IR != nullptr;
   };
   auto Build = [&](PchManifest &Manifest) -> std::string {
     Result = compile(Request, Context);
-    if (!Result.IR)
+    // The device side reports errors in host code too, which an edit may mend.
+    if (!Result.IR || !Result.Reparse.empty() || Result.Trials ||
+        (Request.Options.getLangOpts().CUDAIsDevice && !Result.Skipped.empty()))
       return "";
     for (const auto &[Path, Hash] : Files.Read)
       if (Path != Request.MainFile)
         Manifest.Inputs.push_back({Path, Hash});
     append_range(Manifest.Absent, Files.Absent);
-    sort(Result.SkippedBodies);
-    return encode(StoredHost{Layer, (*Text)->getBuffer().str(),
-                             Result.SkippedBodies, packModule(*Result.IR),
-                             Result.Skipped});
+    std::string Bitcode = packModule(*Result.IR);
+    Result.Hash = xxh3_64bits(Bitcode);
+    return encode(StoredSide{Layer, (*Text)->getBuffer().str(),
+                             std::move(Bitcode), Result.Skipped,
+                             Result.Templates, Result.Links});
   };
   const Compilation &Compile = Request.Job.Compile;
   findOrBuild(Request.Job.PchDirectory,
-              ("host\n" + Key + encode(Compile)).str(), Reuse, Build);
+              ("side\n" + Key + encode(Compile)).str(), Reuse, Build);
   return Result;
 }
 
