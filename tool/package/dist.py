@@ -1,6 +1,6 @@
 """Makes the self-contained tarball and wheel. `tool/dev dist` runs it.
 
-usage: dist.py CONDA_PREFIX BUILD_FOLDER
+usage: dist.py CONDA_PREFIX BUILD_FOLDER [--quick]
 """
 
 import json
@@ -19,6 +19,8 @@ PLATFORM = "manylinux_{}_{}_x86_64".format(*GLIBC)
 OF_GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread)|ld-linux-x86-64)\.so")
 # It comes first in the link, so that it stands in for the C library's malloc.
 ALLOCATOR = "-Wl,--push-state,--no-as-needed,-ltcmalloc_minimal,--pop-state"
+# BOLT needs them. The linker would warn of those that it drops from glibc's notes.
+RELOCATIONS = "-Wl,--emit-relocs,--no-warnings"
 # Their code is in the program itself, or their headers are beside it.
 LINKED_IN = ("llvmdev", "clangdev")
 
@@ -27,7 +29,7 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def build(kit: Path, folder: Path, stage: Path, profile_flags: str) -> None:
+def build(kit: Path, folder: Path, stage: Path, tuning: str = "") -> None:
     flags = f"--sysroot={kit}/x86_64-conda-linux-gnu/sysroot -ffile-prefix-map={ROOT}/="
     settings = {
         "CMAKE_BUILD_TYPE": "Release",
@@ -36,10 +38,10 @@ def build(kit: Path, folder: Path, stage: Path, profile_flags: str) -> None:
         "CMAKE_CXX_COMPILER": kit / "bin/clang++",
         "CMAKE_C_FLAGS": flags,
         "CMAKE_CXX_FLAGS": flags,
-        "CMAKE_CXX_FLAGS_RELEASE": f"-O2 -DNDEBUG -flto=thin {profile_flags}",
+        "CMAKE_CXX_FLAGS_RELEASE": f"-O2 -DNDEBUG -flto=thin {tuning}",
         "CMAKE_AR": kit / "bin/llvm-ar",
         "CMAKE_RANLIB": kit / "bin/llvm-ranlib",
-        "CMAKE_EXE_LINKER_FLAGS": f"-fuse-ld=lld -Wl,--emit-relocs -L{kit}/lib {ALLOCATOR}",
+        "CMAKE_EXE_LINKER_FLAGS": f"-fuse-ld=lld -L{kit}/lib {ALLOCATOR} {RELOCATIONS}",
         "LLVM_DIR": kit / "lib/cmake/llvm",
         "COHORT_SELF_CONTAINED": "ON",
         "COHORT_BUILD_TESTS": "OFF",
@@ -48,6 +50,17 @@ def build(kit: Path, folder: Path, stage: Path, profile_flags: str) -> None:
     subprocess.run(["cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", *options], check=True)
     subprocess.run(["cmake", "--build", folder, "--parallel", str(os.cpu_count())], check=True)
     output_of("cmake", "--install", folder, "--prefix", stage)
+
+
+def build_tuned(kit: Path, work: Path, stage: Path) -> object:
+    """Returns what the program reported before it was tuned."""
+    program, counts, profile = stage / "bin/cohort-tidy", work / "counts", work / "cohort.profdata"
+    build(kit, work / "counting", stage, profiles.counting_flags(counts))
+    report = profiles.record(program, counts, profile)
+    program.unlink()  # CMake installs only what is newer.
+    build(kit, work / "guided", stage, profiles.guided_flags(profile))
+    profiles.lay_out(program, work / "layout.fdata")
+    return report
 
 
 def bundle_libraries(kit: Path, stage: Path) -> list[Path]:
@@ -111,21 +124,21 @@ def make_wheel(stage: Path, version: str, scratch: Path, out: Path) -> None:
 
 
 def main() -> None:
-    kit, top = (Path(each).resolve() for each in sys.argv[1:])
+    kit, top = (Path(each).resolve() for each in sys.argv[1:3])
     os.environ["PATH"] = f"{kit}/bin{os.pathsep}{os.environ['PATH']}"
     work, out = top / "self-contained", top / "dist"
     stage, scratch = work / "stage", work / "wheel"
     for folder in (out, stage, scratch):
         shutil.rmtree(folder, ignore_errors=True)
     out.mkdir(parents=True)
-    counts, profile = work / "counts", work / "cohort.profdata"
-    build(kit, work / "counting", stage, profiles.COUNTING_FLAGS.format(counts))
-    shutil.rmtree(counts, ignore_errors=True)
-    profiles.record_for_compiler(stage / "bin/cohort-tidy", counts, profile)
-    build(kit, work / "final", stage, f"-fprofile-use={profile} -Wno-backend-plugin")
-    shutil.copy(stage / "bin/cohort-tidy", stage / "bin/pgo")
-    profiles.lay_out("llvm-bolt-22", stage / "bin/cohort-tidy", work)
+    report = None
+    if "--quick" in sys.argv:
+        build(kit, work / "plain", stage)
+    else:
+        report = build_tuned(kit, work, stage)
     add_notices(kit, bundle_libraries(kit, stage), stage)
+    if report and profiles.train(stage / "bin/cohort-tidy") != report:
+        sys.exit("tuning has changed what the program reports")
     version = output_of(stage / "bin/cohort-tidy", "--version").split()[1]
     name = f"cohort-{version}-linux-x86_64"
     tar = ["tar", "--owner=0", "--group=0", f"--transform=s/^stage/{name}/", "-C", str(work)]
