@@ -5,7 +5,7 @@
 #define COHORT_CHECKS_DEVICE_PIPELINE_ENVIRONMENT_H
 
 #include "checks/device/pipeline/Program.h"
-#include <set>
+#include <unordered_set>
 
 namespace cohort::pipeline {
 
@@ -18,10 +18,16 @@ struct Environment {
   /// If set, terms are evaluated for this thread alone.
   unsigned Thread = ThreadSet::None;
 
-  bool operator<(const Environment &Other) const {
-    return std::tie(Block, Values, Thread) <
-           std::tie(Other.Block, Other.Values, Other.Thread);
+  bool operator==(const Environment &Other) const {
+    return std::tie(Block, Thread, Values) ==
+           std::tie(Other.Block, Other.Thread, Other.Values);
   }
+  struct Hash {
+    size_t operator()(const Environment &Own) const {
+      return llvm::hash_combine(Own.Block, Own.Thread,
+                                llvm::ArrayRef(Own.Values));
+    }
+  };
 };
 
 /// Constant, plus each lap count times its entry of PerLap. With no laps, it is
@@ -57,7 +63,7 @@ private:
   Program &Code;
   Terms &Pool;
   llvm::SmallVector<TermRef> Laps;
-  std::set<Environment> All;
+  std::unordered_set<Environment, Environment::Hash> All;
 };
 
 } // namespace cohort::pipeline

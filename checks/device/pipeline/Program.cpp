@@ -165,10 +165,12 @@ Support Program::findSupport(TermRef T) {
 }
 
 const Support &Program::supportOf(TermRef T) {
-  auto Known = Supports.find(T);
-  return Known != Supports.end()
-             ? Known->second
-             : Supports.emplace(T, findSupport(T)).first->second;
+  if (T->Id >= Supports.size() || !Supports[T->Id]) {
+    auto Found = std::make_unique<Support>(findSupport(T));
+    Supports.resize(std::max<size_t>(Supports.size(), T->Id + 1));
+    Supports[T->Id] = std::move(Found);
+  }
+  return *Supports[T->Id];
 }
 
 /// Whether \p T is the variable plus something else, whichever way its choices

@@ -6,7 +6,7 @@
 
 #include "checks/device/trace/Trace.h"
 #include "llvm/ADT/SmallBitVector.h"
-#include <unordered_map>
+#include <memory>
 
 namespace cohort::pipeline {
 
@@ -132,7 +132,8 @@ private:
   Support findSupport(TermRef T);
 
   llvm::DenseMap<TermRef, unsigned> SymbolIndex;
-  std::unordered_map<TermRef, Support> Supports;
+  /// By the term's id.
+  std::vector<std::unique_ptr<Support>> Supports;
 };
 
 /// The term, or for a truth value that is one condition, that condition.

@@ -106,6 +106,14 @@ void LocalMemory::store(Range Where, TermRef Value, TermRef Guard) {
   if (Where.Size == 0)
     return;
   Written.push_back(Where);
+  // Most stores replace one whole variable.
+  if (auto Same = Cells.find(Where.Start);
+      Same != Cells.end() && Same->second.Size == Where.Size &&
+      Same->second.Layers.size() == 1 &&
+      Pool->implies(Same->second.Layers.front().Guard, Guard)) {
+    Same->second.Layers.front() = {Guard, Value};
+    return;
+  }
   splitAt(Where.Start);
   splitAt(Where.end());
   auto First = Cells.lower_bound(Where.Start),
@@ -120,13 +128,12 @@ void LocalMemory::store(Range Where, TermRef Value, TermRef Guard) {
     Cells[Where.Start] = {Where.Size, {{Guard, Value}}};
     return;
   }
-  for (uint64_t At = Where.Start; At < Where.end();) {
-    auto Next = Cells.lower_bound(At);
-    Cell &Piece = Cells[At];
-    if (Piece.Size == 0)
-      Piece.Size = std::min(Next == Cells.end() ? UINT64_MAX : Next->first,
-                            Where.end()) -
-                   At;
+  auto Next = First;
+  for (uint64_t At = Where.Start; At < Where.end(); ++Next) {
+    if (Next == End || Next->first != At)
+      Next = Cells.emplace_hint(
+          Next, At, Cell{(Next == End ? Where.end() : Next->first) - At, {}});
+    Cell &Piece = Next->second;
     addLayer(Piece,
              {Guard, Piece.Size == Where.Size
                          ? Value

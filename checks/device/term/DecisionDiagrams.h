@@ -25,7 +25,7 @@ public:
   TermRef either(TermRef A, TermRef B) { return ifThenElse(A, True, B); }
   TermRef negate(TermRef A) { return ifThenElse(A, False, True); }
   TermRef without(TermRef A, TermRef B) { return ifThenElse(B, False, A); }
-  bool implies(TermRef A, TermRef B) { return never(without(A, B)); }
+  bool implies(TermRef A, TermRef B) { return A == B || never(without(A, B)); }
   /// A simple truth value that equals \p A wherever \p Care holds.
   TermRef given(TermRef A, TermRef Care);
   /// Holds in all of \p Group if \p A may hold in one of them. The group spans

@@ -22,7 +22,8 @@ ThreadSet ThreadSet::range(unsigned First, unsigned Count) {
 unsigned ThreadSet::size() const {
   unsigned Size = 0;
   for (uint32_t Lanes : Words)
-    Size += popcount(Lanes);
+    if (Lanes != 0)
+      Size += popcount(Lanes);
   return Size;
 }
 
