@@ -53,10 +53,17 @@ struct PartCache {
 FileFacts analyseFile(LoweredUnit &Unit, const Options &Opts,
                       PartCache Cache = {});
 
+/// Runs Work(0) to Work(Count - 1) at once, each on a copy of this process, and
+/// hands their results to Done. It may leave out any of them.
+using ParallelRunner = llvm::function_ref<void(
+    size_t Count, llvm::function_ref<std::string(size_t)> Work,
+    llvm::function_ref<void(size_t, llvm::StringRef)> Done)>;
+
 /// Analyses again whatever depends on another file. \p Opts has the options of
 /// each file.
 ProjectReport joinFiles(llvm::ArrayRef<FileFacts> Files,
-                        llvm::ArrayRef<Options> Opts, PartCache Cache);
+                        llvm::ArrayRef<Options> Opts, PartCache Cache,
+                        ParallelRunner Runner);
 
 } // namespace cohort
 

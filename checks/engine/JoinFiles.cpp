@@ -31,6 +31,7 @@ struct Revisited {
 class Join {
 public:
   Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts, PartCache Cache);
+  void analyseAhead(ParallelRunner Runner);
   ProjectReport run();
 
 private:
@@ -43,7 +44,11 @@ private:
   Change changeOf(size_t File, const KernelReport &Kernel);
   bool isCovered(size_t File, const KernelReport &Kernel);
   Error linkImports(Module &Into);
+  std::vector<KernelReport> kernelsOf(size_t File) const;
   bool isStale(size_t File, KernelReport &Kernel);
+  SmallVector<KernelReport *> findStale(size_t File,
+                                        std::vector<KernelReport> &Kernels);
+  bool dependsOnEarlierFiles(size_t File, ArrayRef<KernelReport *> Stale) const;
   void doWithoutCode(size_t File, KernelReport &Kernel);
   std::string keyOf(size_t File, ArrayRef<KernelReport *> Stale);
   Expected<Revisited> analyseAgain(size_t File, ArrayRef<KernelReport *> Stale);
@@ -65,13 +70,15 @@ private:
   std::vector<LaunchTable> Before, After;
   /// What the kernels of each file took.
   std::vector<uint64_t> Work;
+  /// The encoded second analysis of each file, if that is done already.
+  std::vector<std::string> Ahead;
 };
 
 } // namespace
 
 Join::Join(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts, PartCache Cache)
     : Files(Files), Opts(Opts), Cache(Cache), Before(Files.size()),
-      After(Files.size()) {
+      After(Files.size()), Ahead(Files.size()) {
   for (auto [Index, File] : enumerate(Files)) {
     for (const std::string &Name : File.Exports)
       Definers[Name].push_back(Index);
@@ -264,6 +271,32 @@ bool Join::isStale(size_t File, KernelReport &Kernel) {
   return Found == Change::Stale;
 }
 
+std::vector<KernelReport> Join::kernelsOf(size_t File) const {
+  std::vector<KernelReport> Kernels = Files[File].Kernels;
+  // A function that another file calls is judged with its callers.
+  erase_if(Kernels, [&](const KernelReport &Each) {
+    return !Each.IsKernel && Imported.contains(Each.Symbol) &&
+           !definersOf(Each.Symbol).empty();
+  });
+  return Kernels;
+}
+
+SmallVector<KernelReport *>
+Join::findStale(size_t File, std::vector<KernelReport> &Kernels) {
+  SmallVector<KernelReport *> Stale;
+  for (KernelReport &Kernel : Kernels)
+    if (isStale(File, Kernel))
+      Stale.push_back(&Kernel);
+  return Stale;
+}
+
+/// Whether changeOf looks at what is Confirmed.
+bool Join::dependsOnEarlierFiles(size_t File,
+                                 ArrayRef<KernelReport *> Stale) const {
+  return Work[File] >= Limits.Device.FileWork.Value &&
+         any_of(Stale, [](auto *Kernel) { return !Kernel->Findings.empty(); });
+}
+
 void Join::doWithoutCode(size_t File, KernelReport &Kernel) {
   if (Kernel.IsIncomplete || !isCovered(File, Kernel))
     withdrawProofs(Kernel);
@@ -280,8 +313,9 @@ std::string Join::keyOf(size_t File, ArrayRef<KernelReport *> Stale) {
     for (StringRef Symbol : kernelsBefore(Launches))
       if (const KernelReport *Earlier = findKernel(File, Symbol))
         Key += encode(Earlier->Symbol) + encode(Earlier->Footprint);
-    for (const Finding &Each : Kernel->Findings)
-      Key += encode(Confirmed.contains(Each.Key));
+    if (dependsOnEarlierFiles(File, Stale))
+      for (const Finding &Each : Kernel->Findings)
+        Key += encode(Confirmed.contains(Each.Key));
   }
   // An import may have imports of its own.
   if (!Files[File].Imports.empty())
@@ -326,19 +360,47 @@ Expected<Revisited> Join::analyseAgain(size_t File,
   return Result;
 }
 
+/// Gives the files whose turn does not matter to \p Runner. revisit does the
+/// rest, and meets any failure again.
+void Join::analyseAhead(ParallelRunner Runner) {
+  SmallVector<std::pair<size_t, std::string>> Chosen;
+  for (auto [File, Facts] : enumerate(Files)) {
+    std::vector<KernelReport> Kernels = kernelsOf(File);
+    SmallVector<KernelReport *> Stale = findStale(File, Kernels);
+    if (Stale.empty() || Facts.Bitcode.empty() ||
+        dependsOnEarlierFiles(File, Stale))
+      continue;
+    std::string Key = keyOf(File, Stale);
+    Ahead[File] = Cache.Load(Key).value_or("");
+    if (Ahead[File].empty())
+      Chosen.emplace_back(File, std::move(Key));
+  }
+  Runner(
+      Chosen.size(),
+      [&](size_t Index) {
+        size_t File = Chosen[Index].first;
+        std::vector<KernelReport> Kernels = kernelsOf(File);
+        auto Result =
+            expectedToOptional(analyseAgain(File, findStale(File, Kernels)));
+        return Result ? encode(*Result) : "";
+      },
+      [&](size_t Index, StringRef Bytes) {
+        Ahead[Chosen[Index].first] = Bytes;
+        Cache.Store(Chosen[Index].second, Bytes);
+      });
+}
+
 Error Join::revisit(size_t File, std::vector<KernelReport> &Kernels,
                     FileOutcome &Out) {
-  SmallVector<KernelReport *> Stale;
-  for (KernelReport &Kernel : Kernels)
-    if (isStale(File, Kernel))
-      Stale.push_back(&Kernel);
+  SmallVector<KernelReport *> Stale = findStale(File, Kernels);
   if (Stale.empty() || Files[File].Bitcode.empty()) {
     for (KernelReport *Kernel : Stale)
       doWithoutCode(File, *Kernel);
     return Error::success();
   }
   std::string Key = keyOf(File, Stale);
-  auto Result = decode<Revisited>(Cache.Load(Key).value_or(""));
+  auto Result = decode<Revisited>(
+      !Ahead[File].empty() ? Ahead[File] : Cache.Load(Key).value_or(""));
   if (!Result) {
     if (Error Bad = analyseAgain(File, Stale).moveInto(Result))
       return Bad;
@@ -377,12 +439,7 @@ ProjectReport Join::run() {
     append_range(Out.Gaps, File.Host.Gaps);
     append_range(Out.Gaps, std::exchange(HostGaps, {}));
     Report.LibraryKernels += File.LibraryKernels;
-    std::vector<KernelReport> Kernels = File.Kernels;
-    // A function that another file calls is judged with its callers.
-    erase_if(Kernels, [&](const KernelReport &Each) {
-      return !Each.IsKernel && Imported.contains(Each.Symbol) &&
-             !definersOf(Each.Symbol).empty();
-    });
+    std::vector<KernelReport> Kernels = kernelsOf(Index);
     if (Error Bad = revisit(Index, Kernels, Out)) {
       const Note &Why = Out.Skipped.emplace_back(
           Note{{File.File, 1, 1},
@@ -440,8 +497,11 @@ ProjectReport Join::run() {
 }
 
 ProjectReport joinFiles(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts,
-                        PartCache Cache) {
-  return Join(Files, Opts, Cache).run();
+                        PartCache Cache, ParallelRunner Runner) {
+  Join All(Files, Opts, Cache);
+  if (Runner)
+    All.analyseAhead(Runner);
+  return All.run();
 }
 
 } // namespace cohort

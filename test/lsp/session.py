@@ -48,6 +48,20 @@ class Session(unittest.TestCase):
             self.client.change(BLUR, text)
         self.assertEqual(set(self.by_check(BLUR)), {HIDDEN})
 
+    def test_follows_edits_to_host_code(self) -> None:
+        kernel = ("template <int N> __global__ void k() {\n"
+                  "  if (threadIdx.x < N)\n    __syncthreads();\n}\n")
+        self.client.open(BLUR, kernel + "void run() { k<64><<<1, 64>>>(); }\n")
+        self.assertEqual(self.by_check(BLUR), {})
+        for body, expected in [
+            ("k<64><<<1, 128>>>();", {SPLIT}),
+            ("int unused; k<64><<<1, 128>>>();", {SPLIT}),
+            ("k<128><<<1, 128>>>();", set()),
+            ("k<128><<<1, 256>>>();", {SPLIT}),
+        ]:
+            self.client.change(BLUR, kernel + "void run() { " + body + " }\n")
+            self.assertEqual(set(self.by_check(BLUR)), expected, body)
+
     def test_checks_an_unsaved_header_through_its_includer(self) -> None:
         self.client.open(BLUR, FAULTY)
         self.assertIn(SPLIT, self.by_check(BLUR))

@@ -7,7 +7,8 @@ using namespace llvm;
 
 namespace cohort::tool {
 
-ProjectReport joinHere(ArrayRef<const Unit *> Units, const Cache &Store) {
+ProjectReport joinHere(ArrayRef<const Unit *> Units, const Cache &Store,
+                       Limits Within) {
   TimeTraceScope Timer("Join");
   std::vector<FileFacts> Files;
   std::vector<Options> Opts;
@@ -18,14 +19,23 @@ ProjectReport joinHere(ArrayRef<const Unit *> Units, const Cache &Store) {
     Files.push_back(std::move(*Facts));
     Opts.push_back(U->Opts);
   }
+  auto InChildren = [&](size_t Count, function_ref<std::string(size_t)> Work,
+                        function_ref<void(size_t, StringRef)> Done) {
+    runInChildren(Count, Within, Work,
+                  [&](size_t Index, Expected<std::string> Bytes) {
+                    if (auto Result = expectedToOptional(std::move(Bytes)))
+                      Done(Index, *Result);
+                  });
+  };
   return joinFiles(
       Files, Opts,
       {[&](StringRef Key) { return Store.load(Key); },
-       [&](StringRef Key, StringRef Bytes) { Store.store(Key, Bytes); }});
+       [&](StringRef Key, StringRef Bytes) { Store.store(Key, Bytes); }},
+      Within.Jobs > 1 ? ParallelRunner(InChildren) : nullptr);
 }
 
 static Expected<ProjectReport> tryJoin(ArrayRef<const Unit *> Units,
-                                       const Cache &Store, double Seconds,
+                                       const Cache &Store, Limits Within,
                                        function_ref<void()> Waiting = nullptr) {
   std::string Key = "join";
   for (const Unit *U : Units)
@@ -34,9 +44,9 @@ static Expected<ProjectReport> tryJoin(ArrayRef<const Unit *> Units,
     return std::move(*Known);
 
   std::optional<Expected<std::string>> Sent;
+  Within.Seconds *= static_cast<double>(Units.size());
   runInChildren(
-      1, {1, Seconds * static_cast<double>(Units.size())},
-      [&](size_t) { return encode(joinHere(Units, Store)); },
+      1, Within, [&](size_t) { return encode(joinHere(Units, Store, Within)); },
       [&](size_t, Expected<std::string> Result) {
         Sent.emplace(std::move(Result));
       },
@@ -55,13 +65,13 @@ static Expected<ProjectReport> tryJoin(ArrayRef<const Unit *> Units,
 }
 
 /// Given units whose join fails, finds the first whose presence makes it fail.
-static const Unit *findCulprit(ArrayRef<const Unit *> Units, double Seconds) {
+static const Unit *findCulprit(ArrayRef<const Unit *> Units, Limits Within) {
   size_t Good = 0;
   size_t Bad = Units.size();
   while (Bad - Good > 1) {
     size_t Middle = (Good + Bad) / 2;
     bool Works =
-        expectedToOptional(tryJoin(Units.take_front(Middle), Cache(), Seconds))
+        expectedToOptional(tryJoin(Units.take_front(Middle), Cache(), Within))
             .has_value();
     (Works ? Good : Bad) = Middle;
   }
@@ -77,13 +87,12 @@ ProjectReport joinUnits(MutableArrayRef<Unit> Units, const Cache &Store,
 
   ProjectReport Report;
   while (!Sound.empty()) {
-    Expected<ProjectReport> Joined =
-        tryJoin(Sound, Store, Within.Seconds, Waiting);
+    Expected<ProjectReport> Joined = tryJoin(Sound, Store, Within, Waiting);
     if (Joined) {
       Report = std::move(*Joined);
       break;
     }
-    const Unit *Culprit = findCulprit(Sound, Within.Seconds);
+    const Unit *Culprit = findCulprit(Sound, Within);
     Units[Culprit - Units.data()].Result.fail(
         Joined.takeError(), "while joining it with the other files: ");
     erase(Sound, Culprit);

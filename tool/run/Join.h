@@ -7,8 +7,10 @@
 
 namespace cohort::tool {
 
-/// Joins in this process, which should be a child. No unit may have failed.
-ProjectReport joinHere(llvm::ArrayRef<const Unit *> Units, const Cache &Store);
+/// Joins in this process, which should be a child, and in children of it if
+/// there may be several. No unit may have failed.
+ProjectReport joinHere(llvm::ArrayRef<const Unit *> Units, const Cache &Store,
+                       Limits Within = {});
 
 /// Joins in a child process, or takes the result from the cache. The report has
 /// an outcome for each unit. A unit that brings the join down fails alone.

@@ -21,14 +21,6 @@ void startTimeTrace() {
   timeTraceProfilerInitialize(GranularityInMicroseconds, "cohort-tidy");
 }
 
-std::string ownTimeTrace() {
-  SmallString<0> Json;
-  raw_svector_ostream Out(Json);
-  if (timeTraceProfilerEnabled())
-    timeTraceProfilerWrite(Out);
-  return std::string(Json);
-}
-
 void addWorkerTimeTrace(StringRef Json) {
   if (!Json.empty())
     WorkerTraces.push_back(Json.str());
@@ -43,8 +35,15 @@ static int64_t startOf(const json::Object &Trace) {
   return Trace.getInteger("beginningOfTime").value_or(0);
 }
 
-Error writeTimeTrace(StringRef Path) {
-  json::Object Whole = parseTrace(ownTimeTrace());
+std::string ownTimeTrace() {
+  if (!timeTraceProfilerEnabled())
+    return "";
+  SmallString<0> Own;
+  raw_svector_ostream Out(Own);
+  timeTraceProfilerWrite(Out);
+  if (WorkerTraces.empty())
+    return std::string(Own);
+  json::Object Whole = parseTrace(Own);
   for (StringRef Json : WorkerTraces) {
     json::Object Worker = parseTrace(Json);
     int64_t Delay = startOf(Worker) - startOf(Whole);
@@ -54,7 +53,11 @@ Error writeTimeTrace(StringRef Path) {
       Whole.getArray("traceEvents")->push_back(std::move(Event));
     }
   }
-  return writeFile(Path, formatv("{0}\n", json::Value(std::move(Whole))).str());
+  return formatv("{0}", json::Value(std::move(Whole)));
+}
+
+Error writeTimeTrace(StringRef Path) {
+  return writeFile(Path, ownTimeTrace() + "\n");
 }
 
 } // namespace cohort::tool

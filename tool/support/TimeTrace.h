@@ -10,7 +10,7 @@ namespace cohort::tool {
 /// Drops whatever was recorded before, as a worker must.
 void startTimeTrace();
 
-/// This process's events. Empty if no trace was started.
+/// The events of this process and its workers. Empty if no trace was started.
 std::string ownTimeTrace();
 
 /// Takes a worker's ownTimeTrace.
