@@ -1,5 +1,6 @@
 #include "checks/engine/Ledger.h"
 #include "checks/engine/ModuleCheck.h"
+#include "checks/engine/ReportBuilder.h"
 #include "checks/host/FindLaunches.h"
 #include "checks/model/Bitcode.h"
 #include "checks/model/Encoding.h"
@@ -413,32 +414,12 @@ Error Join::revisit(size_t File, std::vector<KernelReport> &Kernels,
   return Error::success();
 }
 
-/// Several files or architectures may have one instantiation.
-static void mergeVerdicts(std::vector<KernelVerdict> &All) {
-  std::map<std::pair<SourceLoc, std::string>, KernelVerdict> Worst;
-  for (const KernelVerdict &Kernel : std::exchange(All, {})) {
-    KernelVerdict &Known =
-        Worst.try_emplace({Kernel.Loc, Kernel.Name}, Kernel).first->second;
-    Known.UsesSharedMemory |= Kernel.UsesSharedMemory;
-    for (const Note &Each : Kernel.Launches)
-      addLaunch(Known.Launches, Each);
-    append_range(Known.Gaps, Kernel.Gaps);
-    mergeGaps(Known.Gaps);
-    for (auto [Old, New] : zip(Known.Verdicts.Values, Kernel.Verdicts.Values))
-      Old = std::max(Old, New);
-  }
-  append_range(All, make_second_range(Worst));
-}
-
 ProjectReport Join::run() {
-  ProjectReport Report;
-  std::vector<SiteVerdict> Uncalled;
+  ReportBuilder Report;
   for (auto [Index, File] : enumerate(Files)) {
-    FileOutcome &Out = Report.Files.emplace_back(
-        FileOutcome{File.Skipped, File.Findings, File.Gaps});
+    FileOutcome Out{File.Skipped, File.Findings, File.Gaps};
     append_range(Out.Gaps, File.Host.Gaps);
     append_range(Out.Gaps, std::exchange(HostGaps, {}));
-    Report.LibraryKernels += File.LibraryKernels;
     std::vector<KernelReport> Kernels = kernelsOf(Index);
     if (Error Bad = revisit(Index, Kernels, Out)) {
       const Note &Why = Out.Skipped.emplace_back(
@@ -449,51 +430,9 @@ ProjectReport Join::run() {
       for (KernelReport &Kernel : Kernels)
         withdrawVerdicts(Kernel, GapReason::NotParsed, Why.Message);
     }
-    for (const KernelReport &Kernel : Kernels) {
-      append_range(Out.Findings, Kernel.Findings);
-
-      if (Kernel.Skipped)
-        Out.Skipped.push_back(*Kernel.Skipped);
-      // A header's unused helpers are no part of this project.
-      if (Kernel.IsKernel || Kernel.IsExported || Kernel.Loc.File == File.File)
-        append_range(Out.Gaps, Kernel.Gaps);
-      for (const SiteVerdict &Site : Kernel.Sites)
-        if (Kernel.IsKernel || Kernel.IsExported || Site.Loc.File == File.File)
-          (Kernel.IsKernel ? Report.Sites : Uncalled).push_back(Site);
-      if (Kernel.IsKernel)
-        Report.Verdicts.push_back({instantiationOf(Kernel), Kernel.Loc,
-                                   Kernel.Verdicts,
-                                   Kernel.UsesSharedMemory || Kernel.Skipped,
-                                   Kernel.Launches, Kernel.Gaps});
-      Report.Kernels += Kernel.IsKernel;
-      Report.KernelsThatSync += Kernel.IsKernel && !Kernel.Sites.empty();
-    }
+    Report.add(File, std::move(Out), Kernels);
   }
-  mergeVerdicts(Report.Verdicts);
-  mergeSites(Report.Sites);
-  auto VerdictAt = [&](const SourceLoc &Loc) -> std::optional<Verdict> {
-    auto At = partition_point(
-        Report.Sites, [&](const SiteVerdict &S) { return S.Loc < Loc; });
-    return At != Report.Sites.end() && At->Loc == Loc
-               ? std::optional(At->Result)
-               : std::nullopt;
-  };
-  erase_if(Uncalled,
-           [&](const SiteVerdict &Site) { return VerdictAt(Site.Loc); });
-  append_range(Report.Sites, Uncalled);
-  mergeSites(Report.Sites);
-  for (FileOutcome &Out : Report.Files) {
-    erase_if(Out.Findings, [&](const Finding &Each) {
-      return Each.Id == Check::Unproved &&
-             Each.About == Guarantee::Participation &&
-             VerdictAt(Each.Loc) != Verdict::Unknown;
-    });
-    mergeGaps(Out.Gaps);
-    stable_sort(Out.Findings, [](const Finding &A, const Finding &B) {
-      return std::tie(A.Loc, A.Id) < std::tie(B.Loc, B.Id);
-    });
-  }
-  return Report;
+  return Report.finish();
 }
 
 ProjectReport joinFiles(ArrayRef<FileFacts> Files, ArrayRef<Options> Opts,
